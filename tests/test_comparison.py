@@ -1,6 +1,7 @@
 """The one rule that compares values, in the build and in a bundle's check.py."""
 
 import json
+import re
 import subprocess
 import sys
 
@@ -9,6 +10,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from archives import Archive
+from failuremap.execution.harness.values import plain, without_addresses
 from runs import run
 
 PREAMBLE = """\
@@ -129,6 +131,29 @@ def test_the_build_and_check_py_give_one_verdict(tmp_path_factory, pairs):
     assert [each["passed"] for each in seen] == [strictly(a) == strictly(b) for a, b in pairs]
 
 
+@given(st.lists(st.sampled_from([" at 0x", " at ", "0x", "7f", "A", "g", ">"])).map("".join))
+def test_addresses_and_nothing_else_are_dropped(text):
+    assert without_addresses(text) == re.sub(" at 0x[0-9a-fA-F]+", "", text)
+
+
+@given(st.lists(st.sampled_from("a\ud7ff\ud800 \udbff \udc00\udfff\ue000😀")).map("".join))
+def test_text_is_tagged_only_where_json_would_change_it(text):
+    assert (plain(text) == text) == (json.loads(json.dumps(text)) == text)
+
+
+def test_check_py_does_without_the_private_encoder(archive, tmp_path):
+    archive.add()
+    archive.build()
+    check = archive.unzip(tmp_path) / "check.py"
+    program = check.read_text()
+    assert program.count("from _json import") == 1
+    check.write_text(program.replace("from _json import", "from _gone import"))
+    done = subprocess.run(
+        [sys.executable, check, check.with_name("failure.py")], capture_output=True
+    )
+    assert json.loads(done.stdout)["observations"] == archive.observations()
+
+
 def test_each_value_is_recorded_as_it_was_at_the_call(archive):
     failure = "kept = []\ndef solve(x):\n    x.sort()\n    kept.append(x.pop())\n    return kept\n"
     fixtures = [{"label": "same", "input": [3, 1, 2], "expected": [1]}] * 2
@@ -166,12 +191,16 @@ def solve(x):
 
 
 @pytest.mark.parametrize(
-    "report", ["{", '{"value": NaN}', '{"value": 1e999}', '{"raised": [], "line": 1}', "[" * 5000]
+    "report",
+    [
+        *("{", "[" * 5000, '{"value": null} and more', '{"value": "é"}'),
+        *('{"value": NaN}', '{"value": 1e999}', '{"raised": [], "line": 1}'),
+    ],
 )
 def test_a_forged_report_is_a_crash(report):
     source = (
         "import os, sys\ndef solve(x):\n"
-        "    os.write(1, sys._getframe(2).f_locals['job']['mark'] + x.encode() + b'\\n')\n"
+        "    os.write(1, sys._getframe(2).f_locals['mark'] + x.encode() + b'\\n')\n"
     )
     result = run(source, [{"label": "forged", "input": report, "expected": None}])
     assert result.observations[0].outcome == "crashed"

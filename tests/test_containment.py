@@ -50,10 +50,14 @@ def test_a_fault_is_one_fixtures_observation(without, statement, outcome, actual
     assert len(result.observations[1].printed) < 2100
 
 
-def test_memory_taken_in_small_pieces_is_given_back():
-    source = on_second("held = None\n        while True: held = (held, bytes(400))")
-    result = run(source, fixtures_for(1, 2, 3), 20, memory_mb=64, needs=["limits"])
-    assert [seen.outcome for seen in result.observations] == ["passed", "error", "passed"]
+@MODES
+@pytest.mark.parametrize("piece", ["bytes(90)", "bytes(400)", "[]"])
+def test_memory_taken_in_small_pieces_is_given_back(without, piece):
+    source = on_second(f"held = None\n        while True: held = (held, {piece})")
+    fixtures = fixtures_for(1, 2, 2, 3)
+    result = run(source, fixtures, 20, memory_mb=64, without=without, needs=["limits"])
+    assert [seen.outcome for seen in result.observations] == ["passed", "error", "error", "passed"]
+    assert result.observations[1].detail == "MemoryError"
 
 
 def test_limits_come_from_the_settings(archive):
@@ -114,6 +118,38 @@ def solve(x):
                 Job(source, "failure.py", "solve", fixtures_for(1), 5)
             ).observations
             assert seen.actual == [names, [], "", 0, [False, False]]
+
+
+@MODES
+def test_a_run_holds_no_descriptor_but_its_own(without):
+    source = """\
+import os
+def is_open(number):
+    try: return bool(os.fstat(number))
+    except OSError: return False
+def solve(x):
+    return list(filter(is_open, range(256)))
+"""
+    with Runner(policy(without)) as runner:
+        runs = runner.run_all([Job(source, "failure.py", "solve", fixtures_for(1), 5)] * 2)
+    assert [each.observations[0].actual for each in runs] == [[0, 1, 2, 3]] * 2
+
+
+@pytest.mark.parametrize(
+    ("line", "ready"),
+    [
+        ("import math", []),
+        ("from os import path as re", []),
+        ("import math, shlex as words", ["re"]),
+        ("from decimal import Decimal", ["re", "decimal"]),
+    ],
+)
+def test_a_source_gets_the_smallest_server_that_suits_it(line, ready):
+    source = (
+        f"import sys\nready = [name for name in ('re', 'decimal') if name in sys.modules]\n{line}\n"
+        "def solve(x):\n    return ready\n"
+    )
+    assert run(source, fixtures_for(1), needs=["fork"]).observations[0].actual == ready
 
 
 def test_state_never_reaches_another_run():
@@ -184,6 +220,21 @@ def test_a_crowded_machine_changes_no_verdict(archive):
     core = {min(os.sched_getaffinity(0))}
     build = archive.spawn("build", "-j", 6, preexec_fn=lambda: os.sched_setaffinity(0, core))
     assert (build.communicate()[1].count("error"), build.returncode) == (0, 0)
+
+
+@pytest.mark.parametrize(("jobs", "kept_apart"), [(2, True), (3, False)])
+def test_workers_keep_to_a_core_only_when_each_has_one(archive, jobs, kept_apart):
+    if not hasattr(os, "sched_setaffinity") or len(os.sched_getaffinity(0)) < 2:
+        pytest.skip("needs Linux and two cores")
+    cores = sorted(os.sched_getaffinity(0))[:2]
+    failure = "import os\ndef solve(x):\n    return sorted(os.sched_getaffinity(0))\n"
+    for name in ("one", "two"):
+        archive.add(name, failure=failure)
+    archive.spawn(
+        "build", "-j", jobs, preexec_fn=lambda: os.sched_setaffinity(0, cores)
+    ).communicate()
+    seen = [archive.observations(case_id=id)[0]["actual"] for id in ("FA-00001", "FA-00002")]
+    assert sorted(seen) == ([[core] for core in cores] if kept_apart else [cores, cores])
 
 
 def test_an_undeclared_timeout_is_an_error_and_is_never_cached(archive):

@@ -78,7 +78,7 @@ class Session:
         sent = self.enter(check.call, self.function, given, FILENAME, room)
         report = check.parse_report(sent.encode())
         where = f" (line {report['line']})" if report.get("line") else ""
-        report["detail"] = check.ADDRESS.sub("", report["detail"]) + where
+        report["detail"] = check.without_addresses(report["detail"]) + where
         return self.judged(at, report, self.output())
 
     def stopped(self, at, outcome, detail, output):
@@ -134,7 +134,7 @@ def checks(observations):
 
 def shown(output):
     most = check.PRINTED_LENGTH
-    text = check.ADDRESS.sub("", output[: 8 * most].decode(errors="backslashreplace"))
+    text = check.without_addresses(output[: 8 * most].decode(errors="backslashreplace"))
     return visible(text if len(text) <= most else text[:most] + "\n[cut short]")
 
 

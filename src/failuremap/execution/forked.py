@@ -8,7 +8,7 @@ import socket
 import subprocess
 import tempfile
 
-from failuremap.execution.forkserver import ASK_STATUS, NEXT_CHILD, NUMBER, RUNNING
+from failuremap.execution.forkserver import ASK_STATUS, NEXT_CHILD, NUMBER, PIPES, RUNNING
 from failuremap.execution.harness.fresh import INTERPRETER, clean_environment
 
 QUICK_RUN_MS = 10
@@ -33,9 +33,9 @@ class ForkServer:
         self.pid = self.output = -1
 
     def start(self, job: bytes) -> "ForkServer":
-        message, pipes, _, _ = socket.recv_fds(self.control, NUMBER.size, 2)
+        message, rights, _, _ = self.control.recvmsg(NUMBER.size, socket.CMSG_LEN(PIPES.size))
         self.pid = self.number(message)
-        to_job, self.output = pipes
+        to_job, self.output = PIPES.unpack(rights[0][2])
         try:
             unsent = memoryview(job)
             while unsent:

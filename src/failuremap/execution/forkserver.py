@@ -5,7 +5,6 @@ waiting child, and from then on only answers whether that child has ended, or en
 """
 
 import _socket
-import contextlib
 import gc
 import os
 import struct
@@ -18,38 +17,50 @@ NUMBER = struct.Struct("i")
 PIPES = struct.Struct("2i")
 
 
-def fork_children() -> None:
-    """Returns in each child, whose standard streams are then its pipes. The server never does."""
-    control = _socket.socket(fileno=os.dup(0))
-    scratch = os.getcwd()
-    adopt_orphans()
-    gc.collect()
-    gc.freeze()  # a collection in the child would copy every page that it looks at
-    while True:
-        job, to_job = os.pipe()
-        from_output, output = os.pipe()
-        pid = os.fork()
-        if pid == 0:
-            os.setsid()
+class Server:
+    def __init__(self, alone: bool) -> None:
+        """A child that is `alone` cannot start processes, so none need be looked for."""
+        self.control = _socket.socket(fileno=os.dup(0))
+        self.descriptor = self.control.fileno()  # each pipe's is higher
+        self.scratch, self.alone = os.getcwd(), alone
+        adopt_orphans()
+        gc.collect()
+        gc.freeze()  # a collection in the child would copy every page that it looks at
+
+    def fork_children(self) -> None:
+        """Returns in each child, whose standard streams are then its pipes, and only there."""
+        while True:
+            job, to_job = os.pipe()
+            from_output, output = os.pipe()
+            if pid := os.fork():
+                self.attend(pid, job, to_job, from_output, output)
+                continue
+            os.setpgid(0, 0)
             os.dup2(job, 0)
             os.dup2(output, 1)
             os.dup2(output, 2)
-            for descriptor in (job, to_job, from_output, output, control.detach()):
-                os.close(descriptor)
+            os.closerange(self.descriptor, output + 1)
             return
+
+    def attend(self, pid: int, job: int, to_job: int, from_output: int, output: int) -> None:
+        """Hand over a child's pipes, and clear up after it."""
+        control = self.control
         try:
             rights = (_socket.SOL_SOCKET, _socket.SCM_RIGHTS, PIPES.pack(to_job, from_output))
             control.sendmsg([NUMBER.pack(pid)], [rights])
-            for descriptor in (job, to_job, from_output, output):
-                os.close(descriptor)
+            os.closerange(job, output + 1)
             while (request := control.recv(1)) == ASK_STATUS:
                 control.send(NUMBER.pack(status(pid)))
         except OSError:
             request = b""
-        end(pid)
-        empty(scratch)
+        os.kill(pid, SIGKILL)
+        if self.alone:
+            os.waitpid(pid, 0)
+        else:
+            end_family(pid)
+        empty(self.scratch)
         if request != NEXT_CHILD:  # the builder has gone, however it went
-            os.rmdir(scratch)
+            os.rmdir(self.scratch)
             os._exit(0)
 
 
@@ -61,27 +72,33 @@ def status(pid: int) -> int:
     return ended.si_status if ended.si_code == os.CLD_EXITED else -ended.si_status
 
 
-def end(pid: int) -> None:
-    """Kill the child and, where no sandbox stopped it starting any, all its descendants."""
-    os.kill(pid, SIGKILL)
-    with contextlib.suppress(OSError):
+def end_family(pid: int) -> None:
+    """Reap a child that was killed, and end all its descendants."""
+    try:  # noqa: SIM105 - importing contextlib would slow every fork
         os.killpg(pid, SIGKILL)
+    except OSError:
+        pass
     os.waitpid(pid, 0)
-    with contextlib.suppress(ChildProcessError):
+    try:
         while True:
             if not os.waitpid(-1, os.WNOHANG)[0]:
                 for orphan in adopted():
                     os.kill(orphan, SIGKILL)
                 os.wait()
+    except ChildProcessError:
+        return
 
 
 def adopted() -> list[int]:
-    orphans = []
-    for name in filter(str.isdigit, os.listdir("/proc")):
-        with contextlib.suppress(OSError, IndexError), open(f"/proc/{name}/stat", "rb") as file:
-            if int(file.read().rpartition(b")")[2].split()[1]) == os.getpid():
-                orphans.append(int(name))
-    return orphans
+    return [int(name) for name in os.listdir("/proc") if name.isdigit() and is_child(name)]
+
+
+def is_child(pid: str) -> bool:
+    try:
+        with open(f"/proc/{pid}/stat", "rb") as file:
+            return int(file.read().rpartition(b")")[2].split()[1]) == os.getpid()
+    except (OSError, IndexError):
+        return False
 
 
 def empty(scratch: str) -> None:

@@ -1,51 +1,52 @@
-"""The program that a run's interpreter starts with: launch.py probe|fresh|fork OPTIONS."""
+"""The program that a run's interpreter starts with.
 
-import json
+launch.py probe MEMORY
+launch.py fresh|fork GUARD,... MODULE,... [READABLE ...]
+"""
+
 import os
 import sys
+from os import _exit, dup
 
 # The interpreter has no site-packages, and runs must not find this package either.
 sys.path.append(os.path.dirname(os.path.dirname(os.path.dirname(os.path.abspath(__file__)))))
-from failuremap.execution.harness.child import call, execute, flush, prepare, receive
+from failuremap.execution.harness.child import execute, prepare, receive
 from failuremap.execution.sandbox import confinement
 
 if sys.argv[1:2] == ["fork"]:
-    from failuremap.execution.forkserver import fork_children
+    from failuremap.execution.forkserver import Server
+    from failuremap.execution.rehearsal import rehearse
 sys.path.pop()
 
 
-def rehearse() -> None:
-    """Python rewrites code as it warms up. Done here, no child has to copy those pages to do it."""
-    for _ in range(20):
-        call(list, [[1, True, None, "text", 1.5, {"key": (1,)}]], "", 1000)
-        flush()
-
-
 def main() -> None:
-    mode, options = sys.argv[1], json.loads(sys.argv[2])
+    mode, *options = sys.argv[1:]
     if mode == "probe":
-        guards = confinement.working_guards(options["memory"])
-        print(json.dumps({"guards": guards, "path": sys.path}))
+        print(ascii((confinement.working_guards(int(options[0])), sys.path)))
         return
+    wanted, modules, readable = options[0].split(","), options[1].split(","), options[2:]
     for name in [name for name in sys.modules if name.startswith("failuremap")]:
         del sys.modules[name]
     prepare()
-    guards_ready = confinement.Confinement(options["guards"], options["readable"])
+    guards = confinement.Confinement(wanted, readable)
     if mode == "fork":
-        for name in options["modules"]:
+        for name in modules:
             try:  # noqa: SIM105
                 __import__(name)
             except ImportError:
                 pass
-        rehearse()
-        fork_children()
+        rehearse(guards)
+        server = Server(alone="seccomp" in wanted)
+        server.fork_children()
+    status = 70
     try:
-        confinement.die_with_parent()
-        job = receive()
-        guards_ready.enter(job["memory"], job["seconds"])
-        execute(job)
+        guards.die_with_parent()
+        memory, seconds, job = receive(0)
+        guards.enter(memory, seconds)
+        execute(job, dup(1))
+        status = 0
     finally:
-        os._exit(70)
+        _exit(status)
 
 
 if __name__ == "__main__":

@@ -1,6 +1,6 @@
 """Decides how code is run on this machine: which guards, and what a run may read."""
 
-import json
+import ast
 import os
 import subprocess
 import sys
@@ -75,7 +75,7 @@ def probe(limits: Limits) -> tuple[list[str], list[str]]:
     """The guards that really work here, and where a run's interpreter finds its modules."""
     with tempfile.TemporaryDirectory(prefix="failuremap-") as scratch:
         result = subprocess.run(
-            [*INTERPRETER, LAUNCH, "probe", json.dumps({"memory": limits.memory_mb << 20})],
+            [*INTERPRETER, LAUNCH, "probe", str(limits.memory_mb << 20)],
             stdin=subprocess.DEVNULL,
             capture_output=True,
             cwd=scratch,
@@ -85,5 +85,5 @@ def probe(limits: Limits) -> tuple[list[str], list[str]]:
         reason = result.stderr.decode(errors="replace").strip().rpartition("\n")[2]
         message = f"cannot start an interpreter for runs: {reason or result.returncode}"
         raise ProblemError(Problem("", None, message, "Check that this Python starts with -S."))
-    found = json.loads(result.stdout)
-    return found["guards"], found["path"]
+    guards, path = ast.literal_eval(result.stdout.decode())
+    return guards, path

@@ -6,6 +6,7 @@ need a `__main__` guard in every program that uses the API. These end when their
 
 import _thread
 import contextlib
+import gc
 import itertools
 import os
 import pickle
@@ -41,6 +42,21 @@ def job_count(wanted: int | None) -> int:
     if wanted and os.path.exists("/proc/self/schedstat"):
         return wanted
     return min(wanted or core_count(), core_count())
+
+
+def pin(pid: int, number: int, jobs: int) -> None:
+    """With a worker for every core, keep each on its own, and with it the runs that it starts.
+
+    A worker, its fork server and its run take turns, and waking one on another core is slow.
+    """
+    with contextlib.suppress(AttributeError, OSError):  # not Linux, or not allowed
+        if len(cores := sorted(os.sched_getaffinity(0))) == jobs:
+            os.sched_setaffinity(pid, {cores[number]})
+
+
+def collect_seldom() -> None:
+    """For a process of our own, which makes many objects and few cycles."""
+    gc.set_threshold(50_000)
 
 
 def batches(items: Iterable[Task], size: int) -> Iterator[list[Task]]:
@@ -89,14 +105,15 @@ class Pool(Generic[State]):
                 self.own_state = self.own_state or self.make_state()
                 yield function(self.own_state, task)
             return
-        fresh = [self.start_worker() for _ in range(0 if small else len(first) - len(self.workers))]
-        for worker in fresh:
-            send(worker.stdin, self.make_state)
-        waiting, busy = itertools.chain(first, waiting), 0
-        for worker, task in zip(self.workers, waiting, strict=False):
-            send(worker.stdin, (function, task))
+        if not small:
+            self.start(len(first))
+        messages = (pack((function, task)) for task in itertools.chain(first, waiting))
+        busy = 0
+        for worker, message in zip(self.workers, messages, strict=False):
+            send(worker.stdin, message)
             busy += 1
         while busy:
+            ready = next(messages, None)  # made while the workers are busy, so that none waits
             worker, reply = self.replies.get()
             if reply is None:
                 remedy = "Try again, with fewer --jobs if memory is short."
@@ -104,11 +121,18 @@ class Pool(Generic[State]):
             result, error = reply
             if error:
                 raise error
-            busy -= 1
-            for task in itertools.islice(waiting, 1):
-                send(worker.stdin, (function, task))
-                busy += 1
+            if ready:
+                send(worker.stdin, ready)
+            else:
+                busy -= 1
             yield result
+
+    def start(self, count: int) -> None:
+        """Have this many workers ready, if that is several and `jobs` allows it."""
+        if min(count, self.jobs) > 1:
+            fresh = [self.start_worker() for _ in range(min(count, self.jobs) - len(self.workers))]
+            for worker in fresh:
+                send(worker.stdin, pack(self.make_state))
 
     def start_worker(self) -> subprocess.Popen[bytes]:
         worker = subprocess.Popen(
@@ -117,6 +141,7 @@ class Pool(Generic[State]):
             stdout=subprocess.PIPE,
             start_new_session=True,  # Ctrl-C reaches only the parent, which then closes this
         )
+        pin(worker.pid, len(self.workers), self.jobs)
         self.workers.append(worker)
 
         def listen() -> None:
@@ -129,10 +154,14 @@ class Pool(Generic[State]):
         return worker
 
 
-def send(stream: IO[bytes] | None, message: object) -> None:
+def pack(message: object) -> bytes:
+    return pickle.dumps(message, pickle.HIGHEST_PROTOCOL)
+
+
+def send(stream: IO[bytes] | None, message: bytes) -> None:
     assert stream
     with contextlib.suppress(BrokenPipeError):  # the reading side reports the death
-        stream.write(pickle.dumps(message, pickle.HIGHEST_PROTOCOL))
+        stream.write(message)
         stream.flush()
 
 
@@ -144,6 +173,7 @@ def received(stream: IO[bytes]) -> Iterator[Any]:
 
 def work() -> None:
     """The life of a worker."""
+    collect_seldom()
     replies = os.fdopen(os.dup(1), "wb")
     os.dup2(2, 1)
     signal.signal(signal.SIGINT, signal.default_int_handler)
@@ -164,11 +194,11 @@ def work() -> None:
         for function, task in iter(tasks.get, None):
             try:
                 state = state or make_state()
-                send(replies, (function(state, task), None))
+                send(replies, pack((function(state, task), None)))
             except (ProblemError, OSError) as error:
-                send(replies, (None, error))
+                send(replies, pack((None, error)))
             except Exception:
-                send(replies, (None, RuntimeError(traceback.format_exc())))
+                send(replies, pack((None, RuntimeError(traceback.format_exc()))))
         signal.signal(signal.SIGINT, signal.SIG_IGN)  # takes the pending interrupt here
     except KeyboardInterrupt:
         pass

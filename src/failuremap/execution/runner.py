@@ -1,7 +1,7 @@
 """Turns jobs into runs, each in a process of its own."""
 
-import json
 import re
+import time
 import warnings
 from collections.abc import Callable, Sequence
 from datetime import UTC, datetime
@@ -20,11 +20,14 @@ from failuremap.model import Fault, Fixture, Mechanism, Observation, Run, Varian
 
 # Each loaded module slows every fork, so sources get the smallest server that suits them.
 WARM_MODULES = (
-    ("bisect", "heapq", "math"),
+    ("bisect", "heapq", "itertools", "math"),
+    ("collections", "contextlib", "functools", "json", "re"),
     ("base64", "calendar", "datetime", "decimal", "fractions", "string", "unicodedata", "zlib"),
     ("copy", "csv", "dataclasses", "hashlib", "random", "statistics", "textwrap", "typing"),
 )
-IMPORT = re.compile(r"^[ \t]*(?:import|from) ([\w, ]+)", re.MULTILINE)
+# All that the smallest server has. Most other modules import some of the second row.
+LIGHT = frozenset(("__future__", "ctypes", "os", "struct", "sys", "time", *WARM_MODULES[0]))
+IMPORT = re.compile(r"^[ \t]*(?:from (\w+)|import ([\w, ]+))", re.MULTILINE)
 
 
 class Job(msgspec.Struct, frozen=True):
@@ -74,7 +77,7 @@ class Runner:
         return [self.run(job) for job in jobs]
 
     def run(self, job: Job) -> Run:
-        at = datetime.now(UTC).isoformat(timespec="seconds")
+        at = timestamp(int(time.time()))
         try:
             result = self.observe(job)
         except LoadError as error:
@@ -109,8 +112,8 @@ class Runner:
 
     def command(self, mode: str, warmth: int) -> list[str]:
         modules = [name for names in WARM_MODULES[: warmth + 1] for name in names]
-        options = {"guards": self.policy.guards, "readable": self.policy.readable}
-        return [LAUNCH, mode, json.dumps({**options, "modules": modules})]
+        guards = ",".join(self.policy.guards)
+        return [LAUNCH, mode, guards, ",".join(modules), *self.policy.readable]
 
 
 class ImpatientRunner(Runner):
@@ -125,6 +128,16 @@ def compiled(source: str, filename: str) -> tuple[CodeType, int]:
     with warnings.catch_warnings(action="ignore"):
         # As bytes, so that a coding line means what it does in the bundle.
         code = compile_source(source.encode(errors="surrogatepass"), filename)
-    imported = set(" ".join(IMPORT.findall(source)).replace(",", " ").split())
+    imported = {
+        name.split()[0]
+        for package, names in IMPORT.findall(source)
+        for name in (package or names).split(",")
+        if name.strip()
+    }
     needed = [row for row, names in enumerate(WARM_MODULES) if imported.intersection(names)]
-    return code, max(needed, default=0)
+    return code, max([0 if imported <= LIGHT else 1, *needed])
+
+
+@lru_cache(maxsize=1)
+def timestamp(second: int) -> str:
+    return datetime.fromtimestamp(second, UTC).isoformat()

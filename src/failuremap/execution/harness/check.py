@@ -50,9 +50,10 @@ def main() -> int:
         sys.exit("check.py needs Python 3.11 or later.")
     if sys.argv[1:] == ["--child"]:
         prepare()
-        job = receive()
-        apply_limits(job["memory"], job["seconds"])
-        execute(job)
+        memory, seconds, job = receive(0)
+        apply_limits(memory, seconds)
+        execute(job, os.dup(1))
+        os._exit(0)
     if len(sys.argv) != 2 or sys.argv[1].startswith("-"):
         print("usage: python check.py FILE", file=sys.stderr)
         return 2

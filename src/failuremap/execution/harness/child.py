@@ -8,23 +8,44 @@ from __future__ import annotations
 
 import _thread
 import atexit
-import contextlib
 import marshal
 import os
 import site
 import sys
-from json import dumps
 
 from failuremap.execution.harness.values import MAX_DIGITS, TooLargeError, plain, tag
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from typing import Any, NoReturn
+    from typing import Any
 
 try:
     import resource
 except ImportError:
     resource = None  # type: ignore[assignment]
+
+try:
+    # What json.dumps sets up for every call, made once.
+    from _json import encode_basestring_ascii, make_encoder
+
+    encode = make_encoder(None, repr, encode_basestring_ascii, None, ": ", ", ", False, False, True)
+
+    def dumps(data: Any) -> str:
+        return "".join(encode(data, 0))
+
+except (ImportError, TypeError):  # it is private, and a bundle must outlive this Python
+    from json import dumps  # type: ignore[assignment]
+
+
+RESERVE: list[bytes] = []
+
+
+def reserve_memory() -> None:
+    """Keep some back, for reporting that the code has used up the rest."""
+    try:  # noqa: SIM105
+        RESERVE.append(bytes(2 << 20))
+    except MemoryError:
+        pass
 
 
 def prepare() -> None:
@@ -33,17 +54,18 @@ def prepare() -> None:
     for name in ("LD_LIBRARY_PATH", "LD_BIND_NOW"):
         os.environ.pop(name, None)
     _thread.stack_size(2 << 20)  # stacks count against the memory limit
+    reserve_memory()
 
 
-def receive() -> dict[str, Any]:
-    """Take the job from standard input, which is empty from then on."""
+def receive(descriptor: int) -> tuple[Any, ...]:
+    """The limits on memory and time, and the job. Standard input is empty from then on."""
     chunks = []
-    while chunk := os.read(0, 1 << 16):
+    while chunk := os.read(descriptor, 4096):
         chunks.append(chunk)
     if not chunks:
         os._exit(0)
-    job: dict[str, Any] = marshal.loads(b"".join(chunks))
-    return job
+    message: tuple[Any, ...] = marshal.loads(b"".join(chunks))
+    return message
 
 
 def apply_limits(memory: int, seconds: int) -> bool:
@@ -68,6 +90,9 @@ def apply_limits(memory: int, seconds: int) -> bool:
 
 def describe(error: BaseException, filename: str) -> dict[str, Any]:
     line, step = None, error.__traceback__
+    if type(error) is MemoryError:
+        RESERVE.clear()
+        step = None  # the line on which memory runs out is chance
     while step:
         if step.tb_frame.f_code.co_filename == filename:
             line = step.tb_lineno
@@ -113,40 +138,41 @@ def flush() -> None:
             pass
 
 
-def execute(job: dict[str, Any]) -> NoReturn:
-    channel, pid, filename = os.dup(1), os.getpid(), job["code"].co_filename
+def report(channel: int, pid: int, mark: bytes, text: str) -> None:
+    flush()
+    data = mark + text.encode() + b"\n"
+    while data and os.getpid() == pid:  # a copy forked by the code stays silent
+        data = data[os.write(channel, data) :]
 
-    def report(text: str) -> None:
-        flush()
-        data = job["mark"] + text.encode() + b"\n"
-        while data and os.getpid() == pid:  # a copy forked by the code stays silent
-            data = data[os.write(channel, data) :]
 
-    script = job["entry"] is None
-    module = type(sys)("__main__" if script else "case")
+def execute(job: tuple[Any, ...], channel: int) -> None:
+    """Runs the job, reporting on `channel`. Returns only if it is a function that has loaded."""
+    mark, code, entry, calls, room = job
+    pid, filename, script = os.getpid(), code.co_filename, entry is None
+    name = "__main__" if script else "case"
+    module = sys.modules[name] = type(sys)(name)
     module.__file__ = filename
-    sys.modules[module.__name__] = module
     sys.argv = [filename]
     if script:
         os.dup2(os.open(os.devnull, os.O_WRONLY), 2)  # it must not hide the last line of output
         sys.setrecursionlimit(sys.getrecursionlimit() + 4)  # for the frames of this harness
     status: Any = 0
     try:
-        exec(job["code"], module.__dict__)
+        exec(code, module.__dict__)
     except BaseException as error:
         if not (script and isinstance(error, SystemExit)):
-            report(dumps(describe(error, filename)))
+            report(channel, pid, mark, dumps(describe(error, filename)))
             os._exit(1)
         status = error.code or 0
     if script:
-        with contextlib.suppress(KeyError):
-            sys.modules["threading"]._shutdown()
+        if threading := sys.modules.get("threading"):
+            threading._shutdown()
         atexit._run_exitfuncs()
         flush()
         os._exit(status & 255 if isinstance(status, int) else 1)
-    function = module.__dict__.get(job["entry"])
-    report('{"value": true}' if callable(function) else '{"value": false}')
-    for arguments in job["calls"]:
-        report(call(function, arguments, filename, job["result"]))
-    os.closerange(1, channel + 1)  # the parent need not wait while this memory is freed
-    os._exit(0)
+    function = module.__dict__.get(entry)
+    report(channel, pid, mark, '{"value": true}' if callable(function) else '{"value": false}')
+    for arguments in calls:
+        report(channel, pid, mark, call(function, arguments, filename, room))
+        if not RESERVE:
+            reserve_memory()

@@ -12,7 +12,7 @@ from collections.abc import Callable
 from types import CodeType
 from typing import Any, Protocol
 
-from failuremap.execution.harness.values import ADDRESS, MAX_DEPTH, arguments, judge
+from failuremap.execution.harness.values import MAX_DEPTH, arguments, judge, without_addresses
 
 LOAD_SECONDS = 5  # on top of the time limit, to start an interpreter and import modules
 PRINTED_LENGTH = 2000
@@ -44,7 +44,7 @@ def finite(text: str) -> float:
     return number
 
 
-decode_report = json.JSONDecoder(parse_constant=finite, parse_float=finite).decode
+decode_report = json.JSONDecoder(parse_constant=finite, parse_float=finite).raw_decode
 
 
 def depth(value: Any) -> int:
@@ -55,14 +55,18 @@ def depth(value: Any) -> int:
 
 def parse_report(line: bytes) -> dict[str, Any]:
     try:
-        sent = decode_report(line.decode())
+        sent, end = decode_report(line.decode("ascii"))
+        if end < len(line):
+            raise ValueError(line)
         report: dict[str, Any] = {"detail": str(sent.get("detail", ""))[:600]}
         if "raised" in sent:
-            first, *bases = (str(name)[:200] for name in sent["raised"])
+            first, *bases = [str(name)[:200] for name in sent["raised"]]
             number = sent["line"] if type(sent["line"]) is int else None
             return {**report, "raised": [first, *bases], "line": number}
-        if line.count(b"[") + line.count(b"{") <= MAX_DEPTH or depth(sent) <= MAX_DEPTH + 3:
-            return {**report, "value": sent["value"]}
+        shallow = end <= MAX_DEPTH or line.count(b"[") + line.count(b"{") <= MAX_DEPTH
+        if shallow or depth(sent) <= MAX_DEPTH + 3:
+            report["value"] = sent["value"]
+            return report
     except (ValueError, TypeError, KeyError, AttributeError, RecursionError):
         pass
     return {"outcome": "crashed", "detail": "The process sent a report that cannot be read."}
@@ -83,13 +87,19 @@ def ending(status: int) -> dict[str, Any]:
     return {"outcome": "crashed", "detail": f"The process {how}.", "status": status}
 
 
+def pack_job(job: dict[str, Any], mark: bytes) -> bytes:
+    """What `receive` and `execute` take. In tuples, since a forked run pays for every key."""
+    work = mark, job["code"], job["entry"], job["calls"], job["result"]
+    return marshal.dumps((job["memory"], job["seconds"], work))
+
+
 class Conversation:
     """One process, from its job to its last report."""
 
     def __init__(self, start: Callable[[bytes], Process], job: dict[str, Any]) -> None:
         self.job = job
         self.mark = b"\0" + os.urandom(8).hex().encode()
-        self.process = start(marshal.dumps({**job, "mark": self.mark}))
+        self.process = start(pack_job(job, self.mark))
         self.unread = bytearray()
         self.credited = 0.0
 
@@ -134,7 +144,7 @@ class Conversation:
 
     def repeatable(self, text: str) -> str:
         """The text without addresses or the scratch folder's path."""
-        return ADDRESS.sub("", text.replace(self.process.scratch, "<scratch>"))
+        return without_addresses(text.replace(self.process.scratch, "<scratch>"))
 
     def shown(self, output: bytes) -> str:
         text = output[: 8 * PRINTED_LENGTH].decode(errors="backslashreplace")
@@ -149,7 +159,7 @@ class Conversation:
             raise LoadError(f"does not load: {reason}", report.get("line"))
         if not report["value"]:
             raise LoadError(f"defines no function named {self.job['entry']}", None)
-        return self.shown(output)
+        return self.shown(output) if output else ""
 
     def observe(self, fixture: dict[str, Any], seconds: float) -> dict[str, Any]:
         report, output = self.next_report(seconds)

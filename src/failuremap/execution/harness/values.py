@@ -7,26 +7,41 @@ text. A value's own keys that start with "$" get a second one, so none can pass 
 from __future__ import annotations
 
 import builtins
-import re
-from collections.abc import Iterator
-from itertools import repeat
+from itertools import pairwise, repeat
 
-TYPE_CHECKING = False  # importing typing would make every run slower to fork
+TYPE_CHECKING = False  # importing typing, or re, would make every run slower to fork
 if TYPE_CHECKING:
     from typing import Any
 
 MAX_DEPTH = 100
 MAX_DIGITS = 100_000
 TAG_LENGTH = 1000
-# Two lone surrogates in a row would come back from JSON as one character.
-SURROGATE_PAIR = re.compile("[\ud800-\udbff][\udc00-\udfff]")
-ADDRESS = re.compile(r" at 0x[0-9a-fA-F]+")
+SMALL = 1 << 64
+NESTED = frozenset((list, dict))
 # Other objects are recorded by class alone: their repr may hold anything.
 PLAIN_MODULES = ("builtins", "collections", "datetime", "decimal", "fractions", "uuid")
 
 
 class TooLargeError(Exception):
     """A value is past the limit on size or depth."""
+
+
+def without_addresses(text: str) -> str:
+    """The text less each " at 0x7f3a", which would differ from run to run."""
+    kept, *pieces = text.split(" at 0x")
+    for piece in pieces:
+        rest = piece.lstrip("0123456789abcdefABCDEF")
+        kept += " at 0x" + piece if rest == piece else rest
+    return kept
+
+
+def has_surrogate_pair(text: str) -> bool:
+    """Two lone surrogates in a row would come back from JSON as one character."""
+    try:
+        text.encode()
+    except UnicodeEncodeError:
+        return any("\ud800" <= one < "\udc00" <= other < "\ue000" for one, other in pairwise(text))
+    return False
 
 
 def tag(kind: str, text: str) -> dict[str, str]:
@@ -64,36 +79,55 @@ def python_text(value: Any) -> str:
 
 def plain(value: Any, room: int = 1 << 62) -> Any:
     """A copy of the value as JSON data. Stops once it cannot fit `room` bytes."""
-    inside: set[int] = set()
+    return Copier(room).copy(value)
 
-    def copy(value: Any) -> Any:
-        nonlocal room
+
+class Copier:
+    """The commonest values take the fewest steps, since each step costs a forked run a page."""
+
+    __slots__ = ("inside", "room")
+
+    def __init__(self, room: int) -> None:
+        self.room = room
+        self.inside: list[int] = []  # the containers that are being copied
+
+    def copy(self, value: Any) -> Any:
         kind = type(value)  # not isinstance, which an object can fool; nor its own methods
-        room -= 2
-        if room < 0 or len(inside) > MAX_DEPTH:
+        self.room -= 2
+        if self.room < 0 or len(self.inside) > MAX_DEPTH:
             raise TooLargeError
-        if value is None or kind is bool:
+        if value is None or kind is bool or (kind is int and -SMALL < value < SMALL):
             return value
+        if kind is not list and issubclass(kind, (str, int, float)):
+            return self.copy_scalar(value, kind)
+        if id(value) in self.inside:
+            return tag("cycle", "...")
+        self.inside.append(id(value))
+        if kind is list or kind is tuple:
+            result = []
+            for item in value:
+                result.append(self.copy(item))
+        else:
+            result = self.copy_container(value, kind)
+        self.inside.pop()
+        return result
+
+    def copy_scalar(self, value: Any, kind: type) -> Any:
         if issubclass(kind, str):
             text = str.__str__(value)
-            room -= len(text)
-            whole = text.isascii() or not SURROGATE_PAIR.search(text)
-            return text if whole else tag("str", ascii(text))
+            self.room -= len(text)
+            return (
+                text if text.isascii() or not has_surrogate_pair(text) else tag("str", ascii(text))
+            )
         if issubclass(kind, int):
             if int.bit_length(value) > MAX_DIGITS * 3.32:
                 raise TooLargeError
             return int.__int__(value)
-        if issubclass(kind, float):
-            number = float.__float__(value)
-            return number if number - number == 0 else tag("float", repr(number))
-        if id(value) in inside:
-            return tag("cycle", "...")
-        inside.add(id(value))
-        result = copy_container(value, kind)
-        inside.remove(id(value))
-        return result
+        number = float.__float__(value)
+        return number if number - number == 0 else tag("float", repr(number))
 
-    def copy_container(value: Any, kind: type) -> Any:
+    def copy_container(self, value: Any, kind: type) -> Any:
+        copy = self.copy
         if issubclass(kind, list):
             return [copy(item) for item in list.__iter__(value)]
         if issubclass(kind, tuple):
@@ -111,19 +145,21 @@ def plain(value: Any, room: int = 1 << 62) -> Any:
             return tag("set", "{" + ", ".join(texts) + "}" if texts else "set()")
         if issubclass(kind, (bytes, bytearray)):
             return tag("bytes", repr(bytes(value[:TAG_LENGTH])))
-        if issubclass(kind, Iterator):
+        if getattr(kind, "__next__", None) and getattr(kind, "__iter__", None):
             return [copy(item) for item in value]
         if kind.__module__ in PLAIN_MODULES:
-            return tag("object", ADDRESS.sub("", repr(value)))
+            return tag("object", without_addresses(repr(value)))
         return tag("object", f"<{kind.__name__} object>")
-
-    return copy(value)
 
 
 def equal(actual: Any, expected: Any, tolerance: float = 0) -> bool:
     """Whether two recorded values agree. No expected value holds a tag, so no tag equals one."""
     if not tolerance and actual != expected:
         return False
+    if not tolerance and type(actual) is list:  # a flat one needs no look at each item
+        kinds = list(map(type, actual))
+        if NESTED.isdisjoint(kinds) and kinds == list(map(type, expected)):
+            return True
     if type(actual) in (int, float) and type(expected) in (int, float):
         try:
             return actual == expected or (tolerance > 0 and abs(actual - expected) <= tolerance)
@@ -159,7 +195,7 @@ def arguments(fixture: dict[str, Any]) -> list[Any]:
 def as_recorded(data: Any) -> Any:
     """JSON data as `plain` would give it, but quicker: only its keys can need a change."""
     if type(data) is list:
-        return [as_recorded(item) if type(item) in (list, dict) else item for item in data]
+        return data if NESTED.isdisjoint(map(type, data)) else list(map(as_recorded, data))
     if type(data) is dict:
         return {escaped_key(key): as_recorded(item) for key, item in data.items()}
     return data
@@ -179,11 +215,14 @@ def judge(fixture: dict[str, Any], report: dict[str, Any]) -> dict[str, Any]:
     else:
         outcome = report["outcome"]
         actual = tag("outcome", outcome)
-    return {
+    observation = {
         "check": fixture["label"],
         "actual": actual,
         "expected": expected,
         "passed": outcome == "passed",
         "outcome": outcome,
-        **{key: report[key] for key in ("detail", "printed") if report.get(key)},
     }
+    for key in ("detail", "printed"):
+        if report.get(key):
+            observation[key] = report[key]
+    return observation

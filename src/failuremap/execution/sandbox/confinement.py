@@ -1,11 +1,18 @@
 """Applies the guards that a policy names, and finds out which ones work here."""
 
+from __future__ import annotations
+
 import os
 import sys
 
 from failuremap.execution.harness.child import apply_limits
 
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable
+
 SIGKILL = 9
+UNLIMITED = -1
 
 try:
     if sys.platform != "linux":
@@ -21,26 +28,29 @@ class Confinement:
     """Does the slow part once, so that a forked child only has to enter."""
 
     def __init__(self, guards: list[str], readable: list[str]) -> None:
-        self.guards = guards
+        self.limited = "limits" in guards
+        self.steps: list[Callable[[], object]] = []
+        self.die_with_parent: Callable[[], object] = lambda: None
+        if LINUX:
+            self.die_with_parent = kernel.prepared("prctl", kernel.PR_SET_PDEATHSIG, SIGKILL)
         if "landlock" in guards or "seccomp" in guards:
             kernel.prctl(kernel.PR_SET_NO_NEW_PRIVS, 1)
         if "landlock" in guards:
-            self.ruleset = landlock.make_ruleset(readable, os.getcwd())
+            self.steps += landlock.restriction(readable, os.getcwd())
         if "seccomp" in guards:
-            self.filter = seccomp.install_first_filter()
+            self.steps.append(seccomp.install_first_filter().install)
 
     def enter(self, memory: int, seconds: int) -> None:
-        if "limits" in self.guards and not apply_limits(memory, seconds):
+        if self.limited and not apply_limits(memory, seconds):
             raise OSError("the memory limit cannot be set")
-        if "landlock" in self.guards:
-            landlock.restrict(self.ruleset)
-        if "seccomp" in self.guards:
-            self.filter.install()
+        for step in self.steps:
+            step()
 
-
-def die_with_parent() -> None:
-    if LINUX:
-        kernel.prctl(kernel.PR_SET_PDEATHSIG, SIGKILL)
+    def rehearse(self) -> None:
+        """Go through what can be, without being confined."""
+        if self.limited:
+            apply_limits(UNLIMITED, UNLIMITED)
+        adopt_orphans()  # for its way into the kernel, which is that of the steps
 
 
 def adopt_orphans() -> None:

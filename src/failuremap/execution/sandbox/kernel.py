@@ -4,8 +4,14 @@ Made directly, since a run's interpreter has no installed packages, and each mod
 slows every fork.
 """
 
+from __future__ import annotations
+
 import ctypes
 import os
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable
 
 PR_SET_PDEATHSIG = 1
 PR_SET_SECCOMP = 22
@@ -13,19 +19,25 @@ PR_SET_CHILD_SUBREAPER = 36
 PR_SET_NO_NEW_PRIVS = 38
 
 libc = ctypes.CDLL(None, use_errno=True)
-libc.syscall.argtypes = [ctypes.c_long] * 5
-libc.prctl.argtypes = [ctypes.c_int] + [ctypes.c_ulong] * 4
 
 
-def checked(result: int) -> int:
-    if result < 0:
-        raise OSError(ctypes.get_errno(), os.strerror(ctypes.get_errno()))
-    return result
+def prepared(function: str, *numbers: int) -> Callable[[], int]:
+    """A call to libc with its arguments converted ahead, so that no forked child has to."""
+    call = getattr(libc, function)
+    arguments = tuple(map(ctypes.c_long, (*numbers, 0, 0, 0, 0)[:5]))
+
+    def make() -> int:
+        result: int = call(*arguments)
+        if result < 0:
+            raise OSError(ctypes.get_errno(), os.strerror(ctypes.get_errno()))
+        return result
+
+    return make
 
 
-def syscall(number: int, first: int, second: int, third: int = 0) -> int:
-    return checked(libc.syscall(number, first, second, third, 0))
+def syscall(*numbers: int) -> int:
+    return prepared("syscall", *numbers)()
 
 
-def prctl(option: int, first: int, second: int = 0) -> None:
-    checked(libc.prctl(option, first, second, 0, 0))
+def prctl(*numbers: int) -> None:
+    prepared("prctl", *numbers)()

@@ -1,10 +1,16 @@
 """Landlock: a run reads only Python and its libraries, and writes only in its scratch folder."""
 
+from __future__ import annotations
+
 import ctypes
 import os
 import struct
 
-from failuremap.execution.sandbox.kernel import syscall
+from failuremap.execution.sandbox.kernel import prepared, syscall
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable
 
 CREATE_RULESET, ADD_RULE, RESTRICT_SELF = 444, 445, 446  # the same on every architecture
 EXECUTE, WRITE_FILE, READ_FILE, READ_DIR = 1, 1 << 1, 1 << 2, 1 << 3
@@ -36,6 +42,7 @@ def make_ruleset(readable: list[str], scratch: str) -> int:
     return ruleset
 
 
-def restrict(ruleset: int) -> None:
-    syscall(RESTRICT_SELF, ruleset, 0)
-    os.close(ruleset)
+def restriction(readable: list[str], scratch: str) -> list[Callable[[], object]]:
+    """The steps by which each child confines itself."""
+    ruleset = make_ruleset(readable, scratch)
+    return [prepared("syscall", RESTRICT_SELF, ruleset), prepared("close", ruleset)]

@@ -11,7 +11,7 @@ import os
 import struct
 import sys
 
-from failuremap.execution.sandbox.kernel import PR_SET_SECCOMP, prctl
+from failuremap.execution.sandbox.kernel import PR_SET_SECCOMP, prepared
 from failuremap.execution.sandbox.syscalls import ARCHITECTURES, FREE, GUARDED, SERVER, numbers
 
 LOAD, AND, JUMP_EQUAL, RETURN = 0x20, 0x54, 0x15, 0x06
@@ -90,12 +90,14 @@ class Filter:
             struct.pack("HP", len(steps), ctypes.addressof(self.program))
         )
         pid = struct.pack("=I", OWN_PID)
-        self.pid_offsets = [8 * index + 4 for index, each in enumerate(steps) if each[4:] == pid]
+        self.pid_places = [2 * index + 1 for index, each in enumerate(steps) if each[4:] == pid]
+        self.words = memoryview(self.program).cast("B")[: 8 * len(steps)].cast("I")
+        self.set = prepared("prctl", PR_SET_SECCOMP, 2, ctypes.addressof(self.header))
 
     def install(self) -> None:
-        for offset in self.pid_offsets:
-            struct.pack_into("=I", self.program, offset, os.getpid())
-        prctl(PR_SET_SECCOMP, 2, ctypes.addressof(self.header))
+        for place in self.pid_places:
+            self.words[place] = os.getpid()
+        self.set()
 
 
 def install_first_filter() -> Filter:
