@@ -6,6 +6,7 @@ Needs Linux, `hugo` on PATH, an idle machine, and 10 GB of disk for the large bu
 """
 
 import argparse
+import compileall
 import os
 import platform
 import shutil
@@ -16,6 +17,7 @@ import tempfile
 import time
 from pathlib import Path
 
+import failuremap
 from generate import VARIANTS, generate, write_mechanism
 from hugo_site import make_hugo_site
 
@@ -151,6 +153,8 @@ def main():
     if arguments.only != "scale" and not shutil.which("hugo"):
         sys.exit("hugo is not on PATH. Install 0.146 or later, from conda-forge for one.")
     os.sched_setaffinity(0, sorted(os.sched_getaffinity(0))[:2])
+    # As pip leaves every package. An editable install lacks it under PYTHONDONTWRITEBYTECODE.
+    compileall.compile_dir(Path(failuremap.__file__).parent, quiet=1)
     print(f"Python {platform.python_version()}, {platform.platform()}, two cores")
     results = []
     with tempfile.TemporaryDirectory() as temporary:

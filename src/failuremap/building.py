@@ -34,6 +34,7 @@ from failuremap.settings import SETTINGS_FILE, Settings
 from failuremap.site.plan import plan
 
 FILES_PER_CASE = 3
+READ_AT_ONCE = 500  # mechanisms that are checked in the time that a worker takes to start
 
 
 def build(
@@ -115,9 +116,10 @@ class Build:
     def run(self, started: float) -> Summary:
         setup, settings = self.setup, self.setup.site.settings
         with self.tally.timing("load"):
+            self.pool.start(self.cache.count(MechanismReceipt) // READ_AT_ONCE)
+            last = self.cache.receipts(MechanismReceipt)
             folders, problems = find_folders(setup.archive)
             self.problems += problems
-            last = self.cache.receipts(MechanismReceipt)
         stale = self.find_stale(folders, last)
         self.receipts = {each.path: last[each.path] for each in folders if each.path not in stale}
         untouched = {pipeline.case_folder(id) for each in self.listings() for id in each.ids}
@@ -169,6 +171,8 @@ class Build:
         self, folders: list[Folder], last: dict[str, MechanismReceipt]
     ) -> dict[str, str]:
         """The code hash of each mechanism whose sources or published files are not as last time."""
+        if not last and not self.cache.has_runs():  # nothing to compare with, or to look up
+            return {each.path: "" for each in folders}
         # Through a link, files would seem to be in place until the link was pruned.
         linked = os.path.islink(f"{self.setup.staging.output}/cases")
 
@@ -185,7 +189,7 @@ class Build:
         stale: dict[str, str] = {}
         self.progress.start("Reading mechanisms", len(folders))
         for found, count, tally in self.pool.map(
-            pipeline.find_stale, batches(map(expected, folders), 1000)
+            pipeline.find_stale, batches(map(expected, folders), READ_AT_ONCE)
         ):
             stale |= found
             self.tally.add(tally)

@@ -1,7 +1,6 @@
 """Cache keys: hashes of everything, sources aside, that decides a run or a page."""
 
 import hashlib
-import importlib.metadata
 import platform
 import sys
 import zlib
@@ -35,6 +34,8 @@ def run_key(policy: Policy) -> str:
 
 def page_key(site: Site, *more: object) -> str:
     """Leaves out the theme, which records, bundles and indexes do not depend on."""
+    import importlib.metadata  # slow to load, and of no use to a worker
+
     libraries = [importlib.metadata.version(name) for name in LIBRARIES]
     paths = [each.path for each in site.pages] + [each.path for each in site.assets]
     generator = (code_of(PACKAGE), libraries, zlib.ZLIB_RUNTIME_VERSION)

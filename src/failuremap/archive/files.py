@@ -3,6 +3,7 @@
 import codecs
 import os
 import re
+from functools import lru_cache
 
 from failuremap.archive.bounds import FILE_BYTES, PROSE_BYTES
 from failuremap.problems import Problem, refuse
@@ -22,6 +23,7 @@ STRAY = re.compile(
 READING = os.O_RDONLY | getattr(os, "O_BINARY", 0) | getattr(os, "O_NONBLOCK", 0)
 
 
+@lru_cache(maxsize=256)  # every folder has the same few names
 def is_stray(name: str) -> bool:
     """Whether an editor or the system left this file."""
     return STRAY.fullmatch(name) is not None

@@ -6,6 +6,7 @@ import os
 from failuremap.building import build
 from failuremap.cli.options import add_jobs
 from failuremap.cli.terminal import TerminalProgress, counted, show_problems
+from failuremap.execution.pool import collect_seldom
 from failuremap.report import Summary
 from failuremap.text import visible
 
@@ -23,6 +24,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace, root: str) -> int:
+    collect_seldom()
     with TerminalProgress() as progress:
         summary = build(
             root,

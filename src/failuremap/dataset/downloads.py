@@ -26,7 +26,7 @@ def dataset_parts(site: Site, listings: Sequence[Listing]) -> Iterator[Part]:
         name, ids = f"{split}-{label}.jsonl.gz", [id for each in some for id in each.ids]
         files[split][name] = len(ids)
         path, contents = f"{FOLDER}/{name}", [each.content for each in some]
-        yield Part(path, shard, (path, ids, contents), heavy=True)
+        yield Part(path, shard, (path, ids, contents), heavy=True, themed=False)
     yield Part(f"{FOLDER}/{CARD}", site_card, (files,))
     own = [page_path(page.path) for page in site.pages] + [asset.path for asset in site.assets]
     if PAGE not in own:

@@ -91,6 +91,12 @@ class Cache:
         self.execute("SELECT 1")
         self.database.close()
 
+    def count(self, kind: type) -> int:
+        return sum(count for (count,) in self.execute(f"SELECT count(*) FROM {TABLES[kind]}"))
+
+    def has_runs(self) -> bool:
+        return bool(self.execute("SELECT 1 FROM runs LIMIT 1"))
+
     def runs(self, folder: str, code: str) -> bytes:
         """The folder's runs or, if it was moved, those of the same code."""
         rows = self.execute("SELECT data FROM runs WHERE name = ?", key_of(folder))

@@ -16,9 +16,11 @@ QUICK = msgspec.json.Decoder(Record)
 
 def strict_json(value: object) -> bytes:
     """Plain data or structs as ASCII JSON, on one line."""
-    with contextlib.suppress(ValueError, OverflowError):
+    try:
         if (data := msgspec.json.encode(value)).isascii():
-            return msgspec.json.format(data, indent=0)
+            return msgspec.json.format(data, indent=0) if data[0] in b"[{" else data
+    except (ValueError, OverflowError):
+        pass
     return json.dumps(msgspec.to_builtins(value), allow_nan=False).encode()
 
 

@@ -5,7 +5,9 @@ import json
 
 from failuremap.model import REPAIR, Record
 
-canonical_json = json.JSONEncoder(sort_keys=True, separators=(",", ":"), allow_nan=False).encode
+canonical_json = json.JSONEncoder(
+    sort_keys=True, separators=(",", ":"), allow_nan=False, check_circular=False
+).encode
 
 
 def source_digest(source: str) -> str:

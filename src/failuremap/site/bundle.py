@@ -42,7 +42,10 @@ def readme(record: Record) -> str:
 def packed(data: bytes) -> tuple[str, int, bytes]:
     """A member's SHA-256, CRC and deflated bytes."""
     level = 9 if data == check_program() else 1  # hard only on what is packed just once
-    return hashlib.sha256(data).hexdigest(), zlib.crc32(data), zlib.compress(data, level, -15)
+    # With the default memLevel, setting up takes longer than deflating a small file.
+    deflater = zlib.compressobj(level, wbits=-15, memLevel=6)
+    deflated = deflater.compress(data) + deflater.flush()
+    return hashlib.sha256(data).hexdigest(), zlib.crc32(data), deflated
 
 
 def make_bundle(record: Record, case_json: bytes) -> bytes:

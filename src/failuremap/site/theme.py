@@ -4,10 +4,8 @@ import posixpath
 import traceback
 from functools import lru_cache
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 from urllib.parse import quote
-
-import jinja2
 
 from failuremap.archive.runtime import CDN
 from failuremap.model import Asset, File, Site
@@ -16,6 +14,9 @@ from failuremap.settings import Link
 from failuremap.site import addresses
 from failuremap.site.escaping import plain_title, title_html
 from failuremap.text import HIDDEN, slug, visible
+
+if TYPE_CHECKING:
+    import jinja2
 
 FOLDER = "templates/"
 ORDINARY = bytes(range(32, 127)) + b"\n"  # dropping these is far faster than searching them
@@ -102,13 +103,20 @@ def _count(number: int, one: str, many: str = "") -> str:
 
 
 @lru_cache(maxsize=4)
-def _environment(theme: tuple[Asset, ...]) -> jinja2.Environment:
+def _environment(theme: tuple[Asset, ...]) -> "jinja2.Environment":
+    import jinja2  # not before, since a build that changes nothing renders nothing
+
+    class Environment(jinja2.Environment):
+        def make_globals(self, d: Any) -> dict[str, Any]:
+            """A copy, which each page reads much faster than the usual chain of mappings."""
+            return {**self.globals, **(d or {})}
+
     assets = {asset.path: asset for asset in theme}
 
     def load(name: str) -> tuple[str, str, None] | None:
         return (read_text(assets[name]), FOLDER + name, None) if name in assets else None
 
-    environment = jinja2.Environment(
+    environment = Environment(
         loader=jinja2.FunctionLoader(load),
         autoescape=True,
         undefined=jinja2.StrictUndefined,
@@ -124,6 +132,8 @@ def _environment(theme: tuple[Asset, ...]) -> jinja2.Environment:
 
 
 def _problem(template: str, error: Exception) -> ProblemError:
+    import jinja2
+
     if isinstance(error, jinja2.TemplateSyntaxError):
         return refuse(FOLDER + (error.name or template), error.lineno, str(error.message), REMEDY)
     file, line = FOLDER + template, None
