@@ -13,7 +13,7 @@ from hypothesis import Phase, given, settings
 from hypothesis import strategies as st
 
 from archives import FIXTURES, PROSE, Archive, tree, unpacked
-from failuremap import keys
+from failuremap import building, keys
 from failuremap.building import build
 from failuremap.output.staging import Staging
 
@@ -67,6 +67,28 @@ def test_editing_prose_runs_nothing_and_writes_only_what_differs(built):
     after = tree(built.public)
     for path, time in mtimes(built).items():
         assert (time == times.get(path)) == (after[path] == before.get(path)), path
+
+
+def test_lists_are_planned_only_when_something_they_need_has_changed(built, monkeypatch):
+    plans, plan = [], building.plan
+    monkeypatch.setattr(building, "plan", lambda *given: plans.append(1) or plan(*given))
+    for change in (
+        lambda: built.write("site_src/about.md", "# One"),
+        lambda: built.write("site_src/about.md", "# Two"),
+        lambda: built.write("site_src/a.txt", "one"),
+        lambda: built.write("site_src/a.txt", "two"),
+        lambda: built.edit(CASE, "adds two", "adds 2"),
+        lambda: (built.public / "feed.xml").unlink(),
+    ):
+        change()
+        assert rebuild(built).files_written and plans.pop()
+        assert not rebuild(built).files_written and not plans
+    assert tree(built.public) == built.clean_build()
+
+
+def test_a_part_that_failed_is_tried_again(built):
+    built.write("templates/list.html", "{{ no_such_value }}")
+    assert built.refused() == built.refused()
 
 
 def test_editing_a_template_runs_nothing(built):

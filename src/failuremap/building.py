@@ -19,7 +19,7 @@ from failuremap.dataset.downloads import dataset_parts
 from failuremap.execution.cluster import Cluster, open_cluster
 from failuremap.execution.policy import choose_policy
 from failuremap.execution.pool import Pool, batches, job_count
-from failuremap.model import Edition, Listing, Site, id_order
+from failuremap.model import Edition, Listing, Part, Site, id_order
 from failuremap.output.cache import Cache, MechanismReceipt, PartReceipt
 from failuremap.output.claim import claim_output
 from failuremap.output.hosts import host_problems
@@ -34,6 +34,7 @@ from failuremap.settings import SETTINGS_FILE, Settings
 from failuremap.site.plan import plan
 
 FILES_PER_CASE = 3
+WHOLE_PLAN = ""  # the name of a receipt that belongs to no one part
 READ_AT_ONCE = 500  # mechanisms that are checked in the time that a worker takes to start
 
 
@@ -251,20 +252,11 @@ class Build:
 
     def build_parts(self, listings: list[Listing], before: Survey) -> Stamps:
         """Everything outside the cases' folders."""
-        setup, receipts, stale = self.setup, {}, []
+        setup = self.setup
         with self.tally.timing("render"):
-            last = self.cache.receipts(PartReceipt)
-            for part in (*plan(setup.site, listings), *dataset_parts(setup.site, listings)):
-                key = keys.part_key(setup.page_key, setup.theme_key, part)
-                receipt = last.get(part.name)
-                if (
-                    receipt
-                    and receipt.key == key
-                    and receipt.stamps.items() <= before.files.items()
-                ):
-                    receipts[part.name] = receipt
-                else:
-                    stale.append((part, key))
+            inputs = keys.plan_key(setup.page_key, setup.theme_key, setup.site, listings)
+            receipts, stale = self.plan_parts(listings, before, inputs)
+        wanted = len(receipts) + len(stale)
         tasks = [[each] for each in stale if each[0].heavy]
         tasks += batches((each for each in stale if not each[0].heavy), 100)
         self.progress.start("Building lists and search", len(stale))
@@ -276,13 +268,39 @@ class Build:
             self.problems += problems
             self.tally.add(tally)
             self.progress.advance(len(built))
-        self.cache.keep_only(PartReceipt, receipts)
+        if len(receipts) == wanted:
+            self.cache.keep_receipt(WHOLE_PLAN, plan_receipt(inputs, receipts))
+        self.cache.keep_only(PartReceipt, [WHOLE_PLAN, *receipts])
         stamps, written = setup.staging.stage([(MARKER, marker_text(setup.site.edition))])
         self.tally.files_written += written
         self.problems += path_clashes(receipts, listings)
         for receipt in receipts.values():
             stamps |= receipt.stamps
         return stamps
+
+    def plan_parts(
+        self, listings: list[Listing], before: Survey, inputs: str
+    ) -> tuple[dict[str, PartReceipt], list[tuple[Part, str]]]:
+        """The receipts that still hold, and each other part with its key."""
+        setup, last = self.setup, self.cache.receipts(PartReceipt)
+        planned, files = last.pop(WHOLE_PLAN, None), before.files.items()
+        intact = {name: each for name, each in last.items() if each.stamps.items() <= files}
+        if planned == plan_receipt(inputs, intact):
+            return intact, []
+        receipts, stale = {}, []
+        for part in (*plan(setup.site, listings), *dataset_parts(setup.site, listings)):
+            key = keys.part_key(setup.page_key, setup.theme_key, part)
+            if part.name in intact and intact[part.name].key == key:
+                receipts[part.name] = intact[part.name]
+            else:
+                stale.append((part, key))
+        return receipts, stale
+
+
+def plan_receipt(inputs: str, receipts: dict[str, PartReceipt]) -> PartReceipt:
+    """Says that these are all the parts of these inputs, which spares planning them again."""
+    parts = sorted((name, each.key) for name, each in receipts.items())
+    return PartReceipt(keys.key(inputs, parts), {})
 
 
 def unknown_featured(settings: Settings, listings: list[Listing]) -> Iterator[Problem]:

@@ -4,12 +4,13 @@ import hashlib
 import platform
 import sys
 import zlib
+from collections.abc import Sequence
 from pathlib import Path
 
 import msgspec
 
 from failuremap.execution.policy import Policy
-from failuremap.model import Part, Site
+from failuremap.model import Listing, Part, Site
 
 PACKAGE = Path(__file__).parent
 LIBRARIES = ("jinja2", "markupsafe", "markdown-it-py", "msgspec", "pagefind_bin", "pygments")
@@ -44,6 +45,11 @@ def page_key(site: Site, *more: object) -> str:
 
 def theme_key(site: Site) -> str:
     return key([(asset.path, asset.sha256) for asset in site.theme])
+
+
+def plan_key(pages: str, theme: str, site: Site, listings: Sequence[Listing]) -> str:
+    assets = [(asset.path, asset.sha256) for asset in site.assets]
+    return key(pages, theme, site.pages, assets, listings)
 
 
 def part_key(pages: str, theme: str, part: Part) -> str:

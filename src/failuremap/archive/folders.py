@@ -1,6 +1,7 @@
 """Finds the mechanisms' folders, and reads each one's bytes once."""
 
 import hashlib
+import marshal
 import os
 import re
 
@@ -44,9 +45,10 @@ class Snapshot(Struct, frozen=True):
 
     def fingerprint(self) -> str:
         """Covers all that loading depends on, the settings aside."""
-        sizes = [len(data) for data in self.contents.values()]
-        layout = ascii((self.folder, list(self.contents), sizes, self.problems)).encode()
-        return hashlib.sha256(b"".join([layout, *self.contents.values()])).hexdigest()
+        folder = self.folder
+        layout = (folder.path, folder.files, folder.links, self.contents, ascii(self.problems))
+        # Version 2 is the last whose bytes do not depend on which objects are shared.
+        return hashlib.sha256(marshal.dumps(layout, 2)).hexdigest()
 
 
 def find_folders(archive: Archive) -> tuple[list[Folder], list[Problem]]:

@@ -1,6 +1,7 @@
 """Writes changed files aside, so that the published site is untouched until all is well."""
 
 import hashlib
+import marshal
 import os
 import stat
 from collections.abc import Collection, Iterable
@@ -21,7 +22,8 @@ def stamp(status: os.stat_result) -> tuple[int, int]:
 
 
 def seal(stamps: Stamps) -> str:
-    return hashlib.sha256(ascii(sorted(stamps.items())).encode()).hexdigest()[:32]
+    # Version 2 is the last whose bytes do not depend on which objects are shared.
+    return hashlib.sha256(marshal.dumps(sorted(stamps.items()), 2)).hexdigest()[:32]
 
 
 def taken(path: str) -> Problem:
@@ -89,9 +91,9 @@ class Staging(Struct, frozen=True):
         stamps = {}
         try:
             for folder in folders:
-                if os.path.islink(f"{self.output}/{folder}"):
+                if stat.S_ISLNK(os.lstat(path := f"{self.output}/{folder}").st_mode):
                     return {}
-                for entry in os.scandir(f"{self.output}/{folder}"):
+                for entry in os.scandir(path):
                     stamps[f"{folder}/{entry.name}"] = stamp(entry.stat(follow_symlinks=False))
         except OSError:
             return {}
