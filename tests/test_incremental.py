@@ -13,7 +13,7 @@ from hypothesis import Phase, given, settings
 from hypothesis import strategies as st
 
 from archives import FIXTURES, PROSE, Archive, tree, unpacked
-from failuremap import building, keys
+from failuremap import keys, planning
 from failuremap.building import build
 from failuremap.output.staging import Staging
 
@@ -70,8 +70,8 @@ def test_editing_prose_runs_nothing_and_writes_only_what_differs(built):
 
 
 def test_lists_are_planned_only_when_something_they_need_has_changed(built, monkeypatch):
-    plans, plan = [], building.plan
-    monkeypatch.setattr(building, "plan", lambda *given: plans.append(1) or plan(*given))
+    plans, plan = [], planning.plan
+    monkeypatch.setattr(planning, "plan", lambda *given: plans.append(1) or plan(*given))
     for change in (
         lambda: built.write("site_src/about.md", "# One"),
         lambda: built.write("site_src/about.md", "# Two"),

@@ -3,7 +3,6 @@
 import contextlib
 import os
 import time
-from collections import Counter
 from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
@@ -15,26 +14,24 @@ from failuremap.archive.mechanism import load_mechanism
 from failuremap.archive.root import CACHE_FOLDER, Archive, find_root, open_archive
 from failuremap.archive.site import load_site
 from failuremap.archive.uniqueness import clashes
-from failuremap.dataset.downloads import dataset_parts
 from failuremap.execution.cluster import Cluster, open_cluster
 from failuremap.execution.policy import choose_policy
 from failuremap.execution.pool import Pool, batches, job_count
-from failuremap.model import Edition, Listing, Part, Site, id_order
-from failuremap.output.cache import Cache, MechanismReceipt, PartReceipt
+from failuremap.model import Edition, Listing, Site, id_order
+from failuremap.output.cache import Cache, MechanismReceipt
 from failuremap.output.claim import claim_output
 from failuremap.output.hosts import host_problems
 from failuremap.output.ownership import MARKER, marker_text
 from failuremap.output.publishing import Survey, publish, survey
-from failuremap.output.staging import Stamps, folder_clashes
-from failuremap.problems import Problem, ProblemError, refuse, stops, suggest
+from failuremap.output.staging import Stamps
+from failuremap.planning import Plan, path_clashes
+from failuremap.problems import Problem, ProblemError, halted, stops, suggest
 from failuremap.records.editions import fixed_time
 from failuremap.records.twins import Print, text_print, twins
 from failuremap.report import STAGES, Progress, Summary, Tally
 from failuremap.settings import SETTINGS_FILE, Settings
-from failuremap.site.plan import plan
 
 FILES_PER_CASE = 3
-WHOLE_PLAN = ""  # the name of a receipt that belongs to no one part
 READ_AT_ONCE = 500  # mechanisms that are checked in the time that a worker takes to start
 
 
@@ -77,8 +74,7 @@ def build(
                 return work.run(started)
     except OSError as error:
         remedy = "Free some space or mend the permissions, then build again."
-        message = f"the build could not go on: {error.strerror or error}"
-        raise refuse(str(error.filename or ""), None, message, remedy) from error
+        raise ProblemError(halted("build", error, remedy)) from error
 
 
 def open_or_report(root: str | os.PathLike[str], drafts: bool) -> Archive:
@@ -254,53 +250,23 @@ class Build:
         """Everything outside the cases' folders."""
         setup = self.setup
         with self.tally.timing("render"):
-            inputs = keys.plan_key(setup.page_key, setup.theme_key, setup.site, listings)
-            receipts, stale = self.plan_parts(listings, before, inputs)
-        wanted = len(receipts) + len(stale)
-        tasks = [[each] for each in stale if each[0].heavy]
-        tasks += batches((each for each in stale if not each[0].heavy), 100)
-        self.progress.start("Building lists and search", len(stale))
+            plan = Plan(setup, self.cache, listings, before.files)
+        tasks = [[each] for each in plan.stale if each[0].heavy]
+        tasks += batches((each for each in plan.stale if not each[0].heavy), 100)
+        self.progress.start("Building lists and search", len(plan.stale))
         small = len(listings) < 200  # done before a new worker could have started
         for built, problems, tally in self.pool.map(pipeline.build_parts, tasks, small):
-            for name, receipt in built.items():
-                self.cache.keep_receipt(name, receipt)
-            receipts |= built
+            plan.add(built)
             self.problems += problems
             self.tally.add(tally)
             self.progress.advance(len(built))
-        if len(receipts) == wanted:
-            self.cache.keep_receipt(WHOLE_PLAN, plan_receipt(inputs, receipts))
-        self.cache.keep_only(PartReceipt, [WHOLE_PLAN, *receipts])
+        plan.finish()
         stamps, written = setup.staging.stage([(MARKER, marker_text(setup.site.edition))])
         self.tally.files_written += written
-        self.problems += path_clashes(receipts, listings)
-        for receipt in receipts.values():
+        self.problems += path_clashes(plan.receipts, listings)
+        for receipt in plan.receipts.values():
             stamps |= receipt.stamps
         return stamps
-
-    def plan_parts(
-        self, listings: list[Listing], before: Survey, inputs: str
-    ) -> tuple[dict[str, PartReceipt], list[tuple[Part, str]]]:
-        """The receipts that still hold, and each other part with its key."""
-        setup, last = self.setup, self.cache.receipts(PartReceipt)
-        planned, files = last.pop(WHOLE_PLAN, None), before.files.items()
-        intact = {name: each for name, each in last.items() if each.stamps.items() <= files}
-        if planned == plan_receipt(inputs, intact):
-            return intact, []
-        receipts, stale = {}, []
-        for part in (*plan(setup.site, listings), *dataset_parts(setup.site, listings)):
-            key = keys.part_key(setup.page_key, setup.theme_key, part)
-            if part.name in intact and intact[part.name].key == key:
-                receipts[part.name] = intact[part.name]
-            else:
-                stale.append((part, key))
-        return receipts, stale
-
-
-def plan_receipt(inputs: str, receipts: dict[str, PartReceipt]) -> PartReceipt:
-    """Says that these are all the parts of these inputs, which spares planning them again."""
-    parts = sorted((name, each.key) for name, each in receipts.items())
-    return PartReceipt(keys.key(inputs, parts), {})
 
 
 def unknown_featured(settings: Settings, listings: list[Listing]) -> Iterator[Problem]:
@@ -318,14 +284,3 @@ def site_prints(site: Site) -> Iterator[Print]:
         for asset in assets:
             with contextlib.suppress(ProblemError):  # not text
                 yield text_print(f"{folder}/{asset.path}", decode(read_bytes(asset.origin), ""))
-
-
-def path_clashes(receipts: dict[str, PartReceipt], listings: list[Listing]) -> Iterator[Problem]:
-    """Only site_src/ can cause one, by naming a file that the build makes too."""
-    counts = Counter(path for receipt in receipts.values() for path in receipt.stamps)
-    yield from folder_clashes(counts)
-    ids = {id for listing in listings for id in listing.ids}
-    for path in sorted(path for path in counts if counts[path] > 1 or path.startswith("cases/")):
-        if counts[path] > 1 or path.split("/")[1] in ids:
-            message = f"a file here would be published as {path}, a place that is taken"
-            yield Problem("site_src", None, message, "Rename that file.")

@@ -24,7 +24,7 @@ from failuremap.execution.runner import Runner
 from failuremap.model import Claim, Edition, id_order
 from failuremap.output.cache import Cache
 from failuremap.output.lock import locked
-from failuremap.problems import Problem, ProblemError, refuse, stops
+from failuremap.problems import Problem, ProblemError, halted, stops
 from failuremap.records.editions import make_records
 from failuremap.records.gate import gate
 from failuremap.records.reuse import Schedule, complete
@@ -125,8 +125,7 @@ def export(
             cases = write(destination, archive, entries, spool)
     except OSError as error:
         remedy = "Free some space or mend the permissions, then export again."
-        message = f"the export could not go on: {error.strerror or error}"
-        raise refuse(str(error.filename or ""), None, message, remedy) from error
+        raise ProblemError(halted("export", error, remedy)) from error
     runs = sum(entry.runs for entry in entries)
     return Exported(
         folder=str(destination.folder), cases=cases, runs=runs, problems=tuple(problems)

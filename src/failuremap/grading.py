@@ -21,7 +21,7 @@ from failuremap.examining import Batch, Examiner
 from failuremap.execution.cluster import Cluster, open_cluster
 from failuremap.execution.policy import Policy, choose_policy
 from failuremap.execution.pool import Pool, batches, job_count
-from failuremap.problems import Problem, ProblemError, UsageError, refuse
+from failuremap.problems import Problem, ProblemError, UsageError, halted, refuse
 from failuremap.records.gate import shorten
 from failuremap.report import Progress
 
@@ -74,8 +74,7 @@ def grade(
             return grading.run(archive, policy, samples_hash, k)
     except OSError as error:
         remedy = "Free some space or mend the permissions, then grade again. It will resume."
-        message = f"the grading could not go on: {error.strerror or error}"
-        raise refuse(str(error.filename or ""), None, message, remedy) from error
+        raise ProblemError(halted("grading", error, remedy)) from error
 
 
 class Grading:

@@ -46,6 +46,12 @@ def refuse(file: str, line: int | None, message: str, remedy: str) -> ProblemErr
     return ProblemError(Problem(file, line, message, remedy))
 
 
+def halted(work: str, error: OSError, remedy: str) -> Problem:
+    """What to say when the system, rather than the archive, ends a command."""
+    message = f"the {work} could not go on: {error.strerror or error}"
+    return Problem(str(error.filename or ""), None, message, remedy)
+
+
 def stops(problems: Iterable[Problem], strict: bool = False) -> bool:
     """Whether any of these ends a command with exit code 1."""
     fatal = ("error", "warning") if strict else ("error",)

@@ -15,7 +15,7 @@ from failuremap.checking.inspection import Inspected, Inspector, Request
 from failuremap.checking.selection import Claims, Selection
 from failuremap.execution.policy import choose_policy
 from failuremap.execution.pool import Pool, batches, job_count
-from failuremap.problems import Problem, ProblemError, UsageError, stops
+from failuremap.problems import Problem, ProblemError, UsageError, halted, stops
 from failuremap.records.twins import Print, twins
 from failuremap.report import Progress
 from failuremap.settings import SETTINGS_FILE
@@ -62,9 +62,8 @@ def check(
     except ProblemError as error:
         summary.problems += error.problems
     except OSError as error:
-        message = f"the check could not go on: {error.strerror or error}"
         remedy = "Free some temporary space or mend the permissions, then check again."
-        summary.problems.append(Problem(str(error.filename or ""), None, message, remedy))
+        summary.problems.append(halted("check", error, remedy))
     summary.passed = not stops(summary.problems, strict)
     summary.seconds = time.perf_counter() - started
     return summary

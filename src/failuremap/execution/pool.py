@@ -44,14 +44,15 @@ def job_count(wanted: int | None) -> int:
     return min(wanted or core_count(), core_count())
 
 
-def pin(pid: int, number: int, jobs: int) -> None:
+def pin(pids: list[int]) -> None:
     """With a worker for every core, keep each on its own, and with it the runs that it starts.
 
     A worker, its fork server and its run take turns, and waking one on another core is slow.
     """
     with contextlib.suppress(AttributeError, OSError):  # not Linux, or not allowed
-        if len(cores := sorted(os.sched_getaffinity(0))) == jobs:
-            os.sched_setaffinity(pid, {cores[number]})
+        if len(cores := sorted(os.sched_getaffinity(0))) == len(pids):
+            for pid, core in zip(pids, cores, strict=True):
+                os.sched_setaffinity(pid, {core})
 
 
 def collect_seldom() -> None:
@@ -129,8 +130,11 @@ class Pool(Generic[State]):
 
     def start(self, count: int) -> None:
         """Have this many workers ready, if that is several and `jobs` allows it."""
-        if min(count, self.jobs) > 1:
-            fresh = [self.start_worker() for _ in range(min(count, self.jobs) - len(self.workers))]
+        count = min(count, self.jobs)
+        if count > max(1, len(self.workers)):
+            fresh = [self.start_worker() for _ in range(count - len(self.workers))]
+            if count == self.jobs:
+                pin([worker.pid for worker in self.workers])
             for worker in fresh:
                 send(worker.stdin, pack(self.make_state))
 
@@ -141,7 +145,6 @@ class Pool(Generic[State]):
             stdout=subprocess.PIPE,
             start_new_session=True,  # Ctrl-C reaches only the parent, which then closes this
         )
-        pin(worker.pid, len(self.workers), self.jobs)
         self.workers.append(worker)
 
         def listen() -> None:
