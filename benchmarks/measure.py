@@ -78,15 +78,28 @@ def edit_template(source, target):
     target.write_text(source.read_text().replace("</head>", "<!-- edited -->\n</head>"))
 
 
+class Samples(dict):
+    """Seconds, by the name of the work."""
+
+    def take(self, name, measure, *arguments):
+        self.setdefault(name, []).append(measure(name, *arguments))
+
+    def show(self, heading):
+        """Prints them, and gives the medians."""
+        medians = {name: statistics.median(seconds) for name, seconds in self.items()}
+        print(f"\n| {heading} | Median, s | Each run |\n|---|---|---|")
+        for name, seconds in self.items():
+            each = ", ".join(f"{one:.2f}" for one in seconds)
+            print(f"| {name} | {medians[name]:.2f} | {each} |")
+        return medians
+
+
 def against_peers(folder, cases, repeats):
     archive, scripts, site = folder / "functions", folder / "scripts", folder / "hugo"
     generate(archive, cases)
     generate(scripts, cases, "script")
-    samples = {}
-
-    def sample(name, measure, *arguments):
-        samples.setdefault(name, []).append(measure(name, *arguments))
-
+    samples = Samples()
+    sample = samples.take
     for _ in range(repeats):  # in turns, so that a slow minute falls on all alike
         sample("Cold build", cold, archive)
         sample("Nothing changed", timed, BUILD, archive)
@@ -102,11 +115,7 @@ def against_peers(folder, cases, repeats):
     plain = [sys.executable, HERE / "plain.py", archive, folder / "plain"]
     sample("Plain script", timed, plain, folder)
 
-    took = {name: statistics.median(seconds) for name, seconds in samples.items()}
-    print(f"\n| {cases:,} cases | Seconds | Range | ms per case |\n|---|---|---|---|")
-    for name, seconds in samples.items():
-        spread = f"{min(seconds):.2f} to {max(seconds):.2f}" if len(seconds) > 1 else "one run"
-        print(f"| {name} | {took[name]:.2f} | {spread} | {1000 * took[name] / cases:.2f} |")
+    took = samples.show(f"{cases:,} cases")
     return [
         ("Cold build / plain script", took["Cold build"] / took["Plain script"], 0.1),
         ("Cold build / Hugo", took["Cold build"] / took["Hugo"], 1),
@@ -124,16 +133,16 @@ def at_scale(folder, cases):
     generate(tenth, cases // 10)
     generate(archive, cases)
     small, large = f"{cases // 10:,} cases, cold", f"{cases:,} cases, cold"
-    took = {small: cold(small, tenth, []), large: cold(large, archive, peaks)}
-    same = [timed("Nothing changed", BUILD, archive) for _ in range(3)]
-    added = []
+    samples = Samples()
+    samples.take(small, cold, tenth, [])
+    samples.take(large, cold, archive, peaks)
+    for _ in range(3):
+        samples.take("Nothing changed", timed, BUILD, archive)
     for extra in range(3):
         write_mechanism(archive, cases // VARIANTS + extra)
-        added.append(timed("One mechanism added", BUILD, archive))
-    took["Nothing changed"], took["One mechanism added"] = map(statistics.median, (same, added))
-    print("\n| At scale | Seconds |\n|---|---|")
-    for name, seconds in took.items():
-        print(f"| {name} | {seconds:.1f} |")
+        samples.take("One mechanism added", timed, BUILD, archive)
+    samples.take(small, cold, tenth, [])  # on both sides of the large build, as speed drifts
+    took = samples.show("At scale")
     return [
         (f"Time per case, {cases:,} / {cases // 10:,}", took[large] / took[small] / 10, 1.2),
         ("Peak memory of all processes, GB", max(peaks) / 1e9, 1),
