@@ -61,6 +61,12 @@ RULE = [
     ("{1}", {"expected": {"$set": "{1}"}}, "failed", {"$set": "{1}"}),
     ("{'$set': '{1}'}", {"expected": {"$set": "{1}"}}, "passed", {"$$set": "{1}"}),
     ("{'$raises': 'KeyError'}", {"raises": "KeyError"}, "failed", {"$$raises": "KeyError"}),
+    (
+        "enum.Enum('E', {'A': 1, '__next__': lambda self: 1}).A",
+        {"expected": []},
+        "failed",
+        {"$object": "<E object>"},
+    ),
     ("{}[0]", {"raises": "LookupError"}, "passed", {"$raises": "KeyError"}),
     ("{}[0]", {"raises": "ValueError"}, "error", {"$raises": "KeyError"}),
     (

@@ -32,6 +32,7 @@ def on_second(statement):
         ("__import__('ctypes').string_at(0)", "crashed", {"$outcome": "crashed"}, "SIGSEGV"),
         ("os.abort()", "crashed", {"$outcome": "crashed"}, "SIGABRT"),
         ("os._exit(0)", "crashed", {"$outcome": "crashed"}, "exited with code 0"),
+        ("raise MemoryError('full')", "error", {"$raises": "MemoryError"}, "full (line 4)"),
         ("sys.exit(0)", "error", {"$raises": "SystemExit"}, "SystemExit: 0"),
         ("exit()", "error", {"$raises": "SystemExit"}, "SystemExit"),
         ("solve(2)", "error", {"$raises": "RecursionError"}, "maximum recursion depth"),
@@ -51,12 +52,14 @@ def test_a_fault_is_one_fixtures_observation(without, statement, outcome, actual
 
 
 @MODES
-@pytest.mark.parametrize("piece", ["bytes(90)", "bytes(400)", "[]"])
-def test_memory_taken_in_small_pieces_is_given_back(without, piece):
-    source = on_second(f"held = None\n        while True: held = (held, {piece})")
-    fixtures = fixtures_for(1, 2, 2, 3)
+@pytest.mark.parametrize(
+    "step", ["held = held, bytes(90)", "held = held, bytes(400)", "held.append([held])"]
+)
+def test_memory_taken_in_small_pieces_is_given_back(without, step):
+    source = on_second(f"held = []\n        while True: {step}")
+    fixtures = fixtures_for(1, 2, 2, 2, 2, 3)
     result = run(source, fixtures, 20, memory_mb=64, without=without, needs=["limits"])
-    assert [seen.outcome for seen in result.observations] == ["passed", "error", "error", "passed"]
+    assert [seen.outcome for seen in result.observations] == ["passed", *["error"] * 4, "passed"]
     assert result.observations[1].detail == "MemoryError"
 
 
@@ -141,6 +144,9 @@ def solve(x):
         ("import math", []),
         ("from os import path as re", []),
         ("import math, shlex as words", ["re"]),
+        ("import os; import shlex", ["re"]),
+        ("load = __import__", ["re"]),
+        ("import os.path, decimal", ["re", "decimal"]),
         ("from decimal import Decimal", ["re", "decimal"]),
     ],
 )
@@ -150,6 +156,18 @@ def test_a_source_gets_the_smallest_server_that_suits_it(line, ready):
         "def solve(x):\n    return ready\n"
     )
     assert run(source, fixtures_for(1), needs=["fork"]).observations[0].actual == ready
+
+
+@pytest.mark.parametrize("without", [(), ("fork",), SANDBOX], ids=["forked", "fresh", "unguarded"])
+@pytest.mark.parametrize(
+    "statement",
+    [
+        "os.kill(os.getpid(), __import__('signal').SIGTSTP)",
+        "import collections; collections.abc.Set",
+    ],
+)
+def test_how_a_run_started_does_not_show(without, statement):
+    assert run(on_second(statement), fixtures_for(2), without=without).passed
 
 
 def test_state_never_reaches_another_run():

@@ -32,7 +32,8 @@ from failuremap.report import STAGES, Progress, Summary, Tally
 from failuremap.settings import SETTINGS_FILE, Settings
 
 FILES_PER_CASE = 3
-READ_AT_ONCE = 500  # mechanisms that are checked in the time that a worker takes to start
+# Mechanisms to a task in `find_stale`. A worker is worth starting for each such task.
+READ_AT_ONCE = 500
 
 
 def build(

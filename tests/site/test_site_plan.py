@@ -13,7 +13,7 @@ from made_up import Read, files, record, site
 from msgspec.structs import replace
 
 from failuremap.problems import ProblemError
-from failuremap.site import pagefind
+from failuremap.site import pagefind, search
 from failuremap.site.plan import plan
 from failuremap.text import HIDDEN, slug
 
@@ -215,3 +215,12 @@ def test_a_fault_in_a_template_names_its_file_and_line(tmp_path, name, text, mes
     assert (problem.file, problem.line) == (f"templates/{name}", 2)
     assert message in problem.message
     assert problem.remedy
+
+
+def test_words_that_queries_skip_are_not_indexed(monkeypatch):
+    given = []
+    monkeypatch.setattr(pagefind, "index", lambda records, _: given.extend(records) or [])
+    words = search.SKIPPED.replace("[a-z0-9]", "X").replace("|", " ")
+    one = replace(record(), title=f"{words} without")
+    list(search.index(site(), lambda _: one, "all", True, [(one.id, "")]))
+    assert given[0]["meta"]["title"].split() == ["without"]

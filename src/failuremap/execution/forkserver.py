@@ -19,9 +19,10 @@ PIPES = struct.Struct("2i")
 
 class Server:
     def __init__(self, alone: bool) -> None:
-        """A child that is `alone` cannot start processes, so none need be looked for."""
+        """A child that is `alone` cannot start processes, so it needs no session to hold them."""
         self.control = _socket.socket(fileno=os.dup(0))
-        self.descriptor = self.control.fileno()  # each pipe's is higher
+        # The lowest that was free, so those of the pipes are all above it.
+        self.descriptor = self.control.fileno()
         self.scratch, self.alone = os.getcwd(), alone
         adopt_orphans()
         gc.collect()
@@ -35,7 +36,8 @@ class Server:
             if pid := os.fork():
                 self.attend(pid, job, to_job, from_output, output)
                 continue
-            os.setpgid(0, 0)
+            if not self.alone:
+                os.setsid()
             os.dup2(job, 0)
             os.dup2(output, 1)
             os.dup2(output, 2)
@@ -48,7 +50,8 @@ class Server:
         try:
             rights = (_socket.SOL_SOCKET, _socket.SCM_RIGHTS, PIPES.pack(to_job, from_output))
             control.sendmsg([NUMBER.pack(pid)], [rights])
-            os.closerange(job, output + 1)
+            for descriptor in (job, to_job, from_output, output):
+                os.close(descriptor)
             while (request := control.recv(1)) == ASK_STATUS:
                 control.send(NUMBER.pack(status(pid)))
         except OSError:

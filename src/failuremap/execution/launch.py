@@ -29,12 +29,13 @@ def main() -> None:
         del sys.modules[name]
     prepare()
     guards = confinement.Confinement(wanted, readable)
+    # In both modes, since a module that is loaded can show: `collections` then has an `abc`.
+    for name in modules:
+        try:  # noqa: SIM105
+            __import__(name)
+        except ImportError:
+            pass
     if mode == "fork":
-        for name in modules:
-            try:  # noqa: SIM105
-                __import__(name)
-            except ImportError:
-                pass
         rehearse(guards)
         server = Server(alone="seccomp" in wanted)
         server.fork_children()

@@ -21,13 +21,14 @@ from failuremap.model import Fault, Fixture, Mechanism, Observation, Run, Varian
 # Each loaded module slows every fork, so sources get the smallest server that suits them.
 WARM_MODULES = (
     ("bisect", "heapq", "itertools", "math"),
-    ("collections", "contextlib", "functools", "json", "re"),
+    ("collections", "collections.abc", "contextlib", "functools", "json", "re"),
     ("base64", "calendar", "datetime", "decimal", "fractions", "string", "unicodedata", "zlib"),
     ("copy", "csv", "dataclasses", "hashlib", "random", "statistics", "textwrap", "typing"),
 )
-# All that the smallest server has. Most other modules import some of the second row.
+# The first row will do for these alone. Most other modules import some of the second.
 LIGHT = frozenset(("__future__", "ctypes", "os", "struct", "sys", "time", *WARM_MODULES[0]))
-IMPORT = re.compile(r"^[ \t]*(?:from (\w+)|import ([\w, ]+))", re.MULTILINE)
+# The last three may import anything, so they count as modules that are not light.
+IMPORT = re.compile(r"\b(?:from +([\w.]+) +import|import +([\w., ]+)|(__import__|eval|exec))\b")
 
 
 class Job(msgspec.Struct, frozen=True):
@@ -105,7 +106,7 @@ class Runner:
 
     def starter(self, warmth: int) -> Callable[[bytes], Process]:
         if "fork" not in self.policy.guards:
-            return partial(FreshProcess, self.command("fresh", 0), self.policy.hash_seed)
+            return partial(FreshProcess, self.command("fresh", warmth), self.policy.hash_seed)
         if warmth not in self.servers:
             self.servers[warmth] = ForkServer(self.command("fork", warmth), self.policy.hash_seed)
         return self.servers[warmth].start
@@ -128,13 +129,9 @@ def compiled(source: str, filename: str) -> tuple[CodeType, int]:
     with warnings.catch_warnings(action="ignore"):
         # As bytes, so that a coding line means what it does in the bundle.
         code = compile_source(source.encode(errors="surrogatepass"), filename)
-    imported = {
-        name.split()[0]
-        for package, names in IMPORT.findall(source)
-        for name in (package or names).split(",")
-        if name.strip()
-    }
-    needed = [row for row, names in enumerate(WARM_MODULES) if imported.intersection(names)]
+    names = ",".join(map("".join, IMPORT.findall(source))).replace(".", " ").split(",")
+    imported = {name.split()[0] for name in names if name.strip()}
+    needed = [row for row, each in enumerate(WARM_MODULES) if imported.intersection(each)]
     return code, max([0 if imported <= LIGHT else 1, *needed])
 
 

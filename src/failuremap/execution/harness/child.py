@@ -8,6 +8,7 @@ from __future__ import annotations
 
 import _thread
 import atexit
+import gc
 import marshal
 import os
 import site
@@ -58,7 +59,7 @@ def prepare() -> None:
 
 
 def receive(descriptor: int) -> tuple[Any, ...]:
-    """The limits on memory and time, and the job. Standard input is empty from then on."""
+    """The limits on memory and time, and the job. The input is empty from then on."""
     chunks = []
     while chunk := os.read(descriptor, 4096):
         chunks.append(chunk)
@@ -92,7 +93,8 @@ def describe(error: BaseException, filename: str) -> dict[str, Any]:
     line, step = None, error.__traceback__
     if type(error) is MemoryError:
         RESERVE.clear()
-        step = None  # the line on which memory runs out is chance
+        if not error.args:  # the line on which memory runs out is chance
+            step = None
     while step:
         if step.tb_frame.f_code.co_filename == filename:
             line = step.tb_lineno
@@ -175,4 +177,5 @@ def execute(job: tuple[Any, ...], channel: int) -> None:
     for arguments in calls:
         report(channel, pid, mark, call(function, arguments, filename, room))
         if not RESERVE:
+            gc.collect()
             reserve_memory()

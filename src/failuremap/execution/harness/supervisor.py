@@ -63,8 +63,7 @@ def parse_report(line: bytes) -> dict[str, Any]:
             first, *bases = [str(name)[:200] for name in sent["raised"]]
             number = sent["line"] if type(sent["line"]) is int else None
             return {**report, "raised": [first, *bases], "line": number}
-        shallow = end <= MAX_DEPTH or line.count(b"[") + line.count(b"{") <= MAX_DEPTH
-        if shallow or depth(sent) <= MAX_DEPTH + 3:
+        if line.count(b"[") + line.count(b"{") <= MAX_DEPTH or depth(sent) <= MAX_DEPTH + 3:
             report["value"] = sent["value"]
             return report
     except (ValueError, TypeError, KeyError, AttributeError, RecursionError):

@@ -7,6 +7,7 @@ text. A value's own keys that start with "$" get a second one, so none can pass 
 from __future__ import annotations
 
 import builtins
+from _collections_abc import Iterator  # loaded already, as collections.abc is not
 from itertools import pairwise, repeat
 
 TYPE_CHECKING = False  # importing typing, or re, would make every run slower to fork
@@ -16,7 +17,7 @@ if TYPE_CHECKING:
 MAX_DEPTH = 100
 MAX_DIGITS = 100_000
 TAG_LENGTH = 1000
-SMALL = 1 << 64
+SMALL = 1 << 64  # an integer below this needs no check of its length
 NESTED = frozenset((list, dict))
 # Other objects are recorded by class alone: their repr may hold anything.
 PLAIN_MODULES = ("builtins", "collections", "datetime", "decimal", "fractions", "uuid")
@@ -145,7 +146,7 @@ class Copier:
             return tag("set", "{" + ", ".join(texts) + "}" if texts else "set()")
         if issubclass(kind, (bytes, bytearray)):
             return tag("bytes", repr(bytes(value[:TAG_LENGTH])))
-        if getattr(kind, "__next__", None) and getattr(kind, "__iter__", None):
+        if issubclass(kind, Iterator):
             return [copy(item) for item in value]
         if kind.__module__ in PLAIN_MODULES:
             return tag("object", without_addresses(repr(value)))

@@ -47,7 +47,7 @@ class Confinement:
             step()
 
     def rehearse(self) -> None:
-        """Go through what can be, without being confined."""
+        """The steps that a fork server can bear. It keeps the limits on core and open files."""
         if self.limited:
             apply_limits(UNLIMITED, UNLIMITED)
         adopt_orphans()  # for its way into the kernel, which is that of the steps

@@ -26,7 +26,7 @@ exit:60:93 exit_group:231:94
 GUARDED = "open:2:- openat:257:56 clone3:435:435 socketpair:53:199 fcntl:72:25 ioctl:16:29"
 # Needed to start, confine and end a run. The run itself gets few of them, with some arguments.
 SERVER = """
-clone:56:220 kill:62:129 tgkill:234:131 prlimit64:302:261 prctl:157:167 setpgid:109:154 wait4:61:260
+clone:56:220 kill:62:129 tgkill:234:131 prlimit64:302:261 prctl:157:167 wait4:61:260
 waitid:247:95 sendmsg:46:211 chmod:90:- fchmodat:268:53 landlock_restrict_self:446:446
 """
 # By machine: the column above, and the kernel's AUDIT_ARCH constant.
