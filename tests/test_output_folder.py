@@ -5,11 +5,12 @@ import random
 import shutil
 import subprocess
 import sys
+from functools import partial
 
 import pytest
 
 from archives import COMMAND, tree
-from failuremap.output import hosts, publishing
+from failuremap.output import hosts, publishing, staging
 from failuremap.output.lock import locked
 
 
@@ -59,6 +60,40 @@ def test_kept_files_stay_and_all_else_goes(archive):
         archive.write(f"public/{path}", "stale")
     archive.build()
     assert tree(archive.public) == before
+
+
+@pytest.mark.parametrize("builds", [1, 2], ids=["as first written", "as found in place"])
+def test_a_case_folder_is_listed_only_once_it_has_changed(built, monkeypatch, builds):
+    folder, listed, listdir = built.public / "cases/FA-00001", [], os.listdir
+    if not staging.keeps_folder_times(str(built.write("probe/file", "").parent)):
+        pytest.skip("this disk does not keep the times of folders")
+    if builds == 2:
+        built.edit("cases/double/case.md", "adds two", "adds 2")
+        built.build()
+        built.build()
+    before = tree(built.public)
+    monkeypatch.setattr(os, "listdir", lambda path: listed.append(str(path)) or listdir(path))
+    built.build()
+    assert str(folder) not in listed
+    (folder / "stray.txt").write_text("stale")
+    built.build()
+    assert str(folder) in listed and tree(built.public) == before
+
+
+def test_a_disk_that_keeps_no_folder_times_is_pruned_too(built, monkeypatch):
+    before, folder = tree(built.public), built.public / "cases/FA-00001"
+    mkdir, rmdir = os.mkdir, os.rmdir
+
+    def unnoticed(change, path, *more, **options):
+        was = os.stat(parent := os.path.dirname(path) or ".")
+        change(path, *more, **options)
+        os.utime(parent, ns=(was.st_atime_ns, was.st_mtime_ns))
+
+    monkeypatch.setattr(os, "mkdir", partial(unnoticed, mkdir))
+    monkeypatch.setattr(os, "rmdir", partial(unnoticed, rmdir))
+    os.mkdir(folder / "stray")
+    built.build()
+    assert tree(built.public) == before
 
 
 def test_a_kept_file_is_never_replaced(built):

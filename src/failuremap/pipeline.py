@@ -74,6 +74,11 @@ def case_folder(case_id: str) -> str:
     return f"cases/{case_id}"
 
 
+def case_folders(ids: Iterable[str]) -> dict[str, tuple[str, ...]]:
+    """The names of the files in each case's folder."""
+    return {case_folder(id): ("index.html", "case.json", f"{id}.zip") for id in ids}
+
+
 def find_stale(
     workshop: Workshop, expected: Sequence[tuple[Folder, str, str, list[str]]]
 ) -> tuple[dict[str, str], int, Tally]:
@@ -83,7 +88,7 @@ def find_stale(
         for folder, last_key, last_seal, ids in expected:
             snapshot = take_snapshot(setup.archive, folder)
             if last_key != key(setup.page_key, snapshot.fingerprint()) or (
-                ids and last_seal != seal(setup.staging.published(map(case_folder, ids)))
+                ids and last_seal != seal(setup.staging.published(case_folders(ids)))
             ):
                 stale[folder.path] = snapshot.code_hash()
     return stale, len(expected), tally
@@ -137,6 +142,7 @@ def verify_and_write(
     stamps = write(setup, partial(case_files, setup.site, records, encoded), problems, tally)
     if stamps is None:
         return replace(built, receipt=replace(receipt, problems=problems))
+    setup.staging.mark_staged(case_folder(record.id) for record in records)
     receipt = stamped(setup, replace(receipt, listing=make_listing(records, encoded)), stamps)
     return replace(built, receipt=receipt, paths=list(stamps))
 
@@ -161,7 +167,7 @@ def restyle_mechanisms(
         with tally.timing("load"):
             records = [read_record(setup.staging, case_id) for case_id in ids]
         if stamps := write(setup, partial(case_pages, setup.site, records), problems, tally):
-            published = setup.staging.published(map(case_folder, ids))
+            published = setup.staging.published(case_folders(ids))
             restyled[folder] = stamped(setup, receipt, published | stamps)
     return restyled, problems, tally
 

@@ -13,7 +13,7 @@ from msgspec import Struct
 
 from failuremap.model import Edition
 from failuremap.output.ownership import MARKER, edition_of, is_kept, is_listed, marker_text
-from failuremap.output.staging import Staging, Stamps, stamp
+from failuremap.output.staging import Staging, Stamps, keeps_folder_times, stamp
 from failuremap.problems import refuse
 
 STAGING = ".failuremap-staging-"
@@ -48,7 +48,7 @@ def staging_for(output: Path, edition: Edition, cache: Path) -> Iterator[Staging
     # A new name each time, since a killed build's workers may write for a moment longer.
     folder = tempfile.mkdtemp(prefix=STAGING, dir=parent)
     try:
-        yield Staging(str(output), folder)
+        yield Staging(str(output), folder, keeps_folder_times(folder))
     finally:
         shutil.rmtree(folder, ignore_errors=True)
 

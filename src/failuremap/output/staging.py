@@ -1,10 +1,11 @@
 """Writes changed files aside, so that the published site is untouched until all is well."""
 
+import contextlib
 import hashlib
 import marshal
 import os
 import stat
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from typing import TypeAlias
 
 from msgspec import Struct
@@ -15,6 +16,21 @@ from failuremap.problems import Problem, ProblemError
 # Size and modification time, by path. Only for noticing that someone else changed a file that we
 # wrote: sources are always hashed.
 Stamps: TypeAlias = dict[str, tuple[int, int]]
+# The modification time, 1 January 2000, that we give a folder that holds our files and no other.
+# Adding or removing anything changes it, so a folder that still has it need not be listed.
+TIDY = 946_684_800 * 10**9
+
+
+def keeps_folder_times(folder: str) -> bool:
+    """Whether this disk can be relied on for that. Some network and FAT disks cannot."""
+    try:
+        os.utime(folder, ns=(TIDY, TIDY))
+        before = os.stat(folder).st_mtime_ns
+        os.mkdir(f"{folder}/probe")
+        os.rmdir(f"{folder}/probe")
+        return before == TIDY != os.stat(folder).st_mtime_ns
+    except OSError:
+        return False
 
 
 def stamp(status: os.stat_result) -> tuple[int, int]:
@@ -44,6 +60,7 @@ def folder_clashes(paths: Collection[str]) -> list[Problem]:
 class Staging(Struct, frozen=True):
     output: str
     folder: str  # on the same disk, so that a move is atomic and keeps the stamp
+    folder_times: bool
 
     def stage(self, files: Iterable[File]) -> tuple[Stamps, int]:
         """The stamps that the files will have once published, and how many had to be written."""
@@ -86,15 +103,30 @@ class Staging(Struct, frozen=True):
         with open(staged if os.path.exists(staged) else f"{self.output}/{path}", "rb") as file:
             return file.read()
 
-    def published(self, folders: Iterable[str]) -> Stamps:
-        """The stamps of all that these folders hold now, or none if a folder is not there."""
+    def mark_staged(self, folders: Iterable[str]) -> None:
+        """Of use where a folder is new, and so is moved into place whole."""
+        for folder in folders:
+            self.mark_tidy(f"{self.folder}/{folder}")
+
+    def mark_tidy(self, path: str) -> None:
+        if self.folder_times:
+            with contextlib.suppress(OSError):  # not there, or not ours: it will be listed
+                os.utime(path, ns=(TIDY, TIDY))
+
+    def published(self, folders: Mapping[str, Sequence[str]]) -> Stamps:
+        """The stamps of these files, by folder, or none unless the folders hold just them."""
         stamps = {}
         try:
-            for folder in folders:
-                if stat.S_ISLNK(os.lstat(path := f"{self.output}/{folder}").st_mode):
+            for folder, names in folders.items():
+                status = os.lstat(path := f"{self.output}/{folder}")
+                if not stat.S_ISDIR(status.st_mode):
                     return {}
-                for entry in os.scandir(path):
-                    stamps[f"{folder}/{entry.name}"] = stamp(entry.stat(follow_symlinks=False))
+                if not (self.folder_times and status.st_mtime_ns == TIDY):
+                    if sorted(os.listdir(path)) != sorted(names):
+                        return {}
+                    self.mark_tidy(path)
+                for name in names:
+                    stamps[f"{folder}/{name}"] = stamp(os.lstat(f"{path}/{name}"))
         except OSError:
             return {}
         return stamps
