@@ -225,6 +225,19 @@ def test_no_process_outlives_the_build(archive, tmp_path, how, jobs, disabled):
     assert eventually(lambda: not processes_marked(str(tmp_path)))
 
 
+def test_an_interruption_while_a_server_starts_leaves_no_folder(tmp_path, monkeypatch):
+    def interrupted(*_, **__):
+        assert list(tmp_path.iterdir())
+        raise KeyboardInterrupt
+
+    runner = Runner(policy(needs=["fork"]))
+    monkeypatch.setattr(tempfile, "tempdir", str(tmp_path))
+    monkeypatch.setattr(subprocess, "Popen", interrupted)
+    with pytest.raises(KeyboardInterrupt), runner:
+        runner.run(Job(on_second("pass"), "failure.py", "solve", fixtures_for(1), 5))
+    assert not list(tmp_path.iterdir())
+
+
 def test_a_crowded_machine_changes_no_verdict(archive):
     """Six jobs on one core: each call needs 0.3 s of it, so it waits far past its limit."""
     if not hasattr(os, "sched_setaffinity"):

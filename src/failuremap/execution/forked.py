@@ -17,20 +17,26 @@ QUICK_RUN_MS = 10
 class ForkServer:
     """Starts one process at a time, and stands for it until it is stopped."""
 
-    def __init__(self, command: list[str], hash_seed: int) -> None:
-        self.scratch = os.path.realpath(tempfile.mkdtemp(prefix="failuremap-"))
-        self.control, theirs = socket.socketpair()
-        with theirs:
+    def __init__(self) -> None:
+        """Makes nothing yet, so that its owner can close it wherever `open` is interrupted."""
+        name = f"failuremap-{os.urandom(8).hex()}"
+        self.scratch = os.path.join(os.path.realpath(tempfile.gettempdir()), name)
+        self.server: subprocess.Popen[bytes] | None = None
+        self.control, self.theirs = socket.socketpair()
+        self.pid = self.output = -1
+
+    def open(self, command: list[str], hash_seed: int) -> None:
+        os.mkdir(self.scratch, 0o700)
+        with self.theirs:
             self.server = subprocess.Popen(
                 [*INTERPRETER, *command],
-                stdin=theirs.fileno(),
+                stdin=self.theirs.fileno(),
                 stdout=subprocess.PIPE,  # Python must see a pipe here, as its children will
                 stderr=subprocess.STDOUT,
                 cwd=self.scratch,
                 env=clean_environment(self.scratch, hash_seed),
                 start_new_session=True,
             )
-        self.pid = self.output = -1
 
     def start(self, job: bytes) -> "ForkServer":
         message, rights, _, _ = self.control.recvmsg(NUMBER.size, socket.CMSG_LEN(PIPES.size))
@@ -65,10 +71,12 @@ class ForkServer:
 
     def close(self) -> None:
         self.control.close()
-        with contextlib.suppress(subprocess.TimeoutExpired):
-            self.server.communicate(timeout=10)
-        self.server.kill()
-        self.server.wait()
+        self.theirs.close()
+        if self.server:
+            with contextlib.suppress(subprocess.TimeoutExpired):
+                self.server.communicate(timeout=10)
+            self.server.kill()
+            self.server.wait()
         shutil.rmtree(self.scratch, ignore_errors=True)
 
     @staticmethod

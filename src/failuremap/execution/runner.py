@@ -108,7 +108,8 @@ class Runner:
         if "fork" not in self.policy.guards:
             return partial(FreshProcess, self.command("fresh", warmth), self.policy.hash_seed)
         if warmth not in self.servers:
-            self.servers[warmth] = ForkServer(self.command("fork", warmth), self.policy.hash_seed)
+            self.servers[warmth] = ForkServer()
+            self.servers[warmth].open(self.command("fork", warmth), self.policy.hash_seed)
         return self.servers[warmth].start
 
     def command(self, mode: str, warmth: int) -> list[str]:
