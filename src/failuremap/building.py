@@ -114,8 +114,8 @@ class Build:
     def run(self, started: float) -> Summary:
         setup, settings = self.setup, self.setup.site.settings
         with self.tally.timing("load"):
-            self.pool.start(self.cache.count(MechanismReceipt) // READ_AT_ONCE)
             last = self.cache.receipts(MechanismReceipt)
+            self.pool.start(len(last) // READ_AT_ONCE)  # they load while the folders are found
             folders, problems = find_folders(setup.archive)
             self.problems += problems
         stale = self.find_stale(folders, last)

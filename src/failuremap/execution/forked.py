@@ -8,7 +8,7 @@ import socket
 import subprocess
 import tempfile
 
-from failuremap.execution.forkserver import ASK_STATUS, NEXT_CHILD, NUMBER, PIPES, RUNNING
+from failuremap.execution.forkserver import ASK_STATUS, NEXT_CHILD, NUMBER, RUNNING
 from failuremap.execution.harness.fresh import INTERPRETER, clean_environment
 
 QUICK_RUN_MS = 10
@@ -39,9 +39,9 @@ class ForkServer:
             )
 
     def start(self, job: bytes) -> "ForkServer":
-        message, rights, _, _ = self.control.recvmsg(NUMBER.size, socket.CMSG_LEN(PIPES.size))
+        message, pipes, _, _ = socket.recv_fds(self.control, NUMBER.size, 2)
         self.pid = self.number(message)
-        to_job, self.output = PIPES.unpack(rights[0][2])
+        to_job, self.output = pipes
         try:
             unsent = memoryview(job)
             while unsent:

@@ -91,9 +91,6 @@ class Cache:
         self.execute("SELECT 1")
         self.database.close()
 
-    def count(self, kind: type) -> int:
-        return sum(count for (count,) in self.execute(f"SELECT count(*) FROM {TABLES[kind]}"))
-
     def has_runs(self) -> bool:
         return bool(self.execute("SELECT 1 FROM runs LIMIT 1"))
 

@@ -1,9 +1,7 @@
 """Splits a long list into shards whose membership is stable."""
 
 import zlib
-from bisect import bisect_left
 from collections.abc import Callable, Iterator, Sequence
-from itertools import accumulate
 from typing import TypeVar
 
 T = TypeVar("T")
@@ -18,17 +16,12 @@ def shards(
     removing an item changes one shard and leaves the others as they were. Order is kept.
     """
 
-    # Read from its lowest bit, a hash sorts so that each shard is one stretch of `ranked`.
-    hashes = [f"{zlib.crc32(name(item).encode()):032b}"[::-1] for item in items]
-    ranked = sorted(range(len(items)), key=hashes.__getitem__)
-    before = [0, *accumulate([weight(items[at]) for at in ranked])]
+    def split(bits: str, rows: list[tuple[int, int, T]]) -> Iterator[tuple[str, list[T]]]:
+        if len(rows) > 1 and len(bits) < 32 and sum(row[1] for row in rows) > capacity:
+            for bit in (0, 1):
+                half = [row for row in rows if row[0] >> len(bits) & 1 == bit]
+                yield from split(bits + str(bit), half)
+        elif rows:
+            yield bits or "all", [row[2] for row in rows]
 
-    def split(bits: str, start: int, stop: int) -> Iterator[tuple[str, list[T]]]:
-        if stop - start > 1 and len(bits) < 32 and before[stop] - before[start] > capacity:
-            middle = bisect_left(ranked, bits + "1", start, stop, key=hashes.__getitem__)
-            yield from split(bits + "0", start, middle)
-            yield from split(bits + "1", middle, stop)
-        elif start < stop:
-            yield bits or "all", [items[at] for at in sorted(ranked[start:stop])]
-
-    return split("", 0, len(items))
+    return split("", [(zlib.crc32(name(item).encode()), weight(item), item) for item in items])

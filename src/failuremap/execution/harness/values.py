@@ -99,14 +99,14 @@ class Copier:
             raise TooLargeError
         if value is None or kind is bool or (kind is int and -SMALL < value < SMALL):
             return value
-        if kind is not list and issubclass(kind, (str, int, float)):
+        if issubclass(kind, (str, int, float)):
             return self.copy_scalar(value, kind)
         if id(value) in self.inside:
             return tag("cycle", "...")
         self.inside.append(id(value))
-        if kind is list or kind is tuple:
+        if issubclass(kind, (list, tuple)):
             result = []
-            for item in value:
+            for item in list.__iter__(value) if issubclass(kind, list) else tuple.__iter__(value):
                 result.append(self.copy(item))
         else:
             result = self.copy_container(value, kind)
@@ -129,10 +129,6 @@ class Copier:
 
     def copy_container(self, value: Any, kind: type) -> Any:
         copy = self.copy
-        if issubclass(kind, list):
-            return [copy(item) for item in list.__iter__(value)]
-        if issubclass(kind, tuple):
-            return [copy(item) for item in tuple.__iter__(value)]
         if issubclass(kind, dict):
             pairs = [(copy(key), copy(item)) for key, item in dict.items(value)]
             if all(type(key) is str for key, _ in pairs):
