@@ -100,7 +100,9 @@ def against_peers(folder, cases, repeats):
     generate(scripts, cases, "script")
     samples = Samples()
     sample = samples.take
-    for _ in range(repeats):  # in turns, so that a slow minute falls on all alike
+    for turn in range(repeats):  # in turns, so that a slow minute falls on all alike
+        plain = [sys.executable, HERE / "plain.py", archive, folder / f"plain-{turn}"]
+        sample("Plain script", timed, plain, folder)
         sample("Cold build", cold, archive)
         sample("Nothing changed", timed, BUILD, archive)
         edit_template(HERE.parent / "templates/base.html", archive / "templates/base.html")
@@ -112,8 +114,6 @@ def against_peers(folder, cases, repeats):
         edit_template(site / "layouts/baseof.html", site / "layouts/baseof.html")
         sample("Hugo, partialCached", timed, ["hugo"], site, {"HUGO_PARAMS_CACHED": "true"})
     sample("Cold build, script form", cold, scripts)
-    plain = [sys.executable, HERE / "plain.py", archive, folder / "plain"]
-    sample("Plain script", timed, plain, folder)
 
     took = samples.show(f"{cases:,} cases")
     return [
