@@ -1,0 +1,2 @@
+def solve(bill):
+    return {"$tip": bill * 15 / 100}

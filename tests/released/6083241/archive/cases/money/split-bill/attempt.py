@@ -1,0 +1,3 @@
+def split(cents, people):
+    print("rounding", cents)
+    return [round(cents / people)] * people

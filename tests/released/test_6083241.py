@@ -1,0 +1,122 @@
+"""What was written against this release still runs, and what it stored still opens."""
+
+import hashlib
+import json
+import re
+import shutil
+import subprocess
+import sys
+import tarfile
+from pathlib import Path
+
+import pytest
+
+import failuremap
+from archives import Archive, tree
+
+RELEASE = Path(__file__).with_name("6083241")
+IDS = [f"BUG-00{number}" for number in range(1, 7)]
+VALUE = re.compile(r"<(data|output) title=\"(.*?)\">(.*?)</\1>", re.DOTALL)
+
+
+@pytest.fixture
+def sources(tmp_path):
+    archive = Archive(tmp_path / "archive")
+    shutil.copytree(RELEASE / "archive", archive.root, dirs_exist_ok=True)
+    return archive
+
+
+def unpack(folder):
+    with tarfile.open(RELEASE / "made.tar.xz") as made:
+        made.extractall(folder, filter="data")
+    return folder
+
+
+@pytest.fixture(scope="module")
+def made(tmp_path_factory):
+    return unpack(tmp_path_factory.mktemp("made"))
+
+
+def rows(file):
+    return [json.loads(line) for line in file.read_bytes().splitlines()]
+
+
+def holds(new, old):
+    """Whether each new row has all that the old one did. A release may add fields."""
+    return [{key: row[key] for key in was} for row, was in zip(new, old, strict=True)] == old
+
+
+def test_the_stored_files_have_not_changed():
+    files = [each for each in tree(RELEASE).items() if each[1] and "__pycache__" not in each[0]]
+    assert hashlib.sha256(ascii(sorted(files)).encode()).hexdigest() == (
+        "022b5d39daad731703e4f49b6cbb58ca505ede550a3bf300a0b2d2d8e5c0b773"
+    )
+
+
+@pytest.mark.parametrize("edition", ["public", "members"])
+def test_the_archive_builds_to_the_same_digests_and_addresses(sources, made, edition):
+    sources.build(*["--members"] * (edition == "members"))
+    old, new = (list(failuremap.read_records(top / edition)) for top in (made, sources.root))
+    assert [(each.id, each.digest) for each in new] == [(each.id, each.digest) for each in old]
+    assert [each.id for each in new] == IDS
+    assert [list(each.implementations) for each in new] == [list(o.implementations) for o in old]
+    addresses = {path for path in tree(made / edition) if not path.startswith("search/all/")}
+    assert addresses <= set(tree(sources.root / edition))
+
+
+@pytest.mark.parametrize(
+    "path", ["public", "members", *(f"public/cases/{id}/{id}.zip" for id in ("BUG-001", "BUG-004"))]
+)
+def test_its_sites_and_bundles_verify(made, path):
+    result = failuremap.verify(made / path, run=path.endswith(".zip"), jobs=1)
+    assert result.ok, result.problems
+    assert result.cases == (1 if path.endswith(".zip") else len(IDS))
+
+
+def test_a_build_over_its_output_and_cache_equals_a_clean_one(sources):
+    sources.build()
+    clean = tree(sources.public)
+    for name in ("public", ".failuremap"):
+        shutil.rmtree(sources.root / name)
+    unpack(sources.root)
+    sources.build()
+    assert tree(sources.public) == clean
+    sources.build("--members")
+    assert "repair" in sources.record("BUG-001", "members")["implementations"]
+
+
+def test_an_export_over_its_dataset_keeps_every_row_in_its_split(sources, made):
+    unpack(sources.root)
+    assert sources.run("export", "dataset", "--jobs", "1").code == 0
+    for name in ("train.jsonl", "validation.jsonl", "test.jsonl"):
+        assert holds(rows(sources.root / "dataset" / name), rows(made / "dataset" / name))
+    assert sum(len(rows(file)) for file in made.glob("dataset/*.jsonl")) == len(IDS)
+
+
+def test_grading_over_its_results_gives_the_same_verdicts(sources, made):
+    def verdicts(folder):  # the words after the colon may improve
+        results = rows(folder / "samples.jsonl_results.jsonl")
+        return [row | {"result": row["result"].partition(":")[0]} for row in results]
+
+    unpack(sources.root)
+    (sources.root / "samples.jsonl_results.jsonl").write_text("")
+    assert sources.run("grade", "samples.jsonl", "--jobs", "1").code == 0
+    assert holds(verdicts(sources.root), verdicts(made))
+
+
+@pytest.mark.parametrize("theme", ["pages", "frame"])
+def test_its_templates_get_the_same_values(sources, made, theme):
+    shutil.copytree(RELEASE / "themes" / theme, sources.root / "templates")
+    sources.build()
+    pages = {path: data for path, data in tree(made / "themed" / theme).items() if data}
+    assert len(pages) > 20
+    for path, data in pages.items():
+        now = (sources.public / path).read_text(encoding="utf-8")
+        assert VALUE.findall(now) == VALUE.findall(data.decode()), path
+    assert failuremap.verify(sources.public, jobs=1).ok
+
+
+def test_its_program_runs(sources):
+    command = [sys.executable, RELEASE / "program.py"]
+    done = subprocess.run(command, cwd=sources.root, capture_output=True, text=True)
+    assert (done.returncode, done.stdout) == (0, "Everything worked.\n"), done.stderr
