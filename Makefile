@@ -8,7 +8,7 @@ site: $(VENV)/.generator
 	$(BIN)/python build.py
 
 test: $(VENV)/.tools
-	$(BIN)/python -P -m pytest -n auto --dist loadfile --no-loadscope-reorder -q
+	$(BIN)/python -P -m pytest -n auto --dist loadfile --no-loadscope-reorder -q $(TESTS)
 
 lint: $(VENV)/.tools
 	$(BIN)/ruff check .

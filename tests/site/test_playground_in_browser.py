@@ -183,8 +183,10 @@ def solve(x):
 
 
 def test_a_script_runs_with_pyodide_from_the_cdn_s_address(tab, cdn_base):
+    package = node_file("pyodide")  # here, since a skip inside the handler would be an error
+
     def from_the_package(route):
-        file = node_file("pyodide") / route.request.url.removeprefix(CDN)
+        file = package / route.request.url.removeprefix(CDN)
         kind = "text/javascript" if file.suffix == ".mjs" else "text/plain"  # wrong for .wasm
         route.fulfill(path=file, content_type=kind, headers={"Access-Control-Allow-Origin": "*"})
 
