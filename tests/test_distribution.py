@@ -7,8 +7,8 @@ import zipfile
 
 import pytest
 
-from archives import REPOSITORY
-from installing import build_distribution, make_venv
+from support.archives import REPOSITORY
+from support.installing import build_distribution, make_venv
 
 SHIPPED = ("pyproject.toml", "README.md", ".gitignore", "src", "templates", "cases")
 

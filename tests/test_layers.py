@@ -5,7 +5,7 @@ import sys
 
 import pytest
 
-from archives import REPOSITORY
+from support.archives import REPOSITORY
 
 PACKAGE = REPOSITORY / "src/failuremap"
 FOUNDATION = {"model", "problems", "report", "settings", "text"}

@@ -7,15 +7,18 @@ from failuremap.archive.folders import find_folders, take_snapshot
 from failuremap.archive.mechanism import load_mechanism
 from failuremap.archive.root import open_archive
 from failuremap.archive.uniqueness import clashes
-from failuremap.authoring.init import init_archive as init_archive
-from failuremap.authoring.new import new_mechanism as new_mechanism
-from failuremap.authoring.writing import Created as Created
-from failuremap.building import build as build
-from failuremap.checking.checker import check as check
-from failuremap.checking.findings import CheckedCase as CheckedCase
-from failuremap.checking.findings import CheckedMechanism as CheckedMechanism
-from failuremap.checking.findings import CheckSummary as CheckSummary
-from failuremap.checking.findings import Mutant as Mutant
+from failuremap.commands.author.init import init_archive as init_archive
+from failuremap.commands.author.new import new_mechanism as new_mechanism
+from failuremap.commands.author.writing import Created as Created
+from failuremap.commands.build.command import build as build
+from failuremap.commands.check.command import check as check
+from failuremap.commands.check.findings import CheckedCase as CheckedCase
+from failuremap.commands.check.findings import CheckedMechanism as CheckedMechanism
+from failuremap.commands.check.findings import CheckSummary as CheckSummary
+from failuremap.commands.check.findings import Mutant as Mutant
+from failuremap.commands.verify.command import Verification as Verification
+from failuremap.commands.verify.command import verify as verify
+from failuremap.commands.verify.copies import find_copies, record_of
 from failuremap.model import Implementation as Implementation
 from failuremap.model import Mechanism as Mechanism
 from failuremap.model import Observation as Observation
@@ -25,11 +28,8 @@ from failuremap.problems import Problem as Problem
 from failuremap.problems import ProblemError as ProblemError
 from failuremap.problems import UsageError as UsageError
 from failuremap.problems import stops
-from failuremap.report import Progress as Progress
-from failuremap.report import Summary as Summary
-from failuremap.verifying.copies import find_copies, record_of
-from failuremap.verifying.verification import Verification as Verification
-from failuremap.verifying.verification import verify as verify
+from failuremap.progress import Progress as Progress
+from failuremap.progress import Summary as Summary
 
 
 def load(root: str | os.PathLike[str] = ".", *, drafts: bool = False) -> list[Mechanism]:

@@ -12,7 +12,7 @@ from pathlib import Path
 import pytest
 
 import failuremap
-from archives import Archive, tree
+from support.archives import Archive, tree
 
 RELEASE = Path(__file__).with_name("6083241")
 IDS = [f"BUG-00{number}" for number in range(1, 7)]

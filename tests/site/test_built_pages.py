@@ -13,12 +13,12 @@ from pathlib import Path
 from urllib.parse import unquote, urljoin, urlsplit
 
 import pytest
-from made_up import ROOT, Read
 
-from archives import Archive
-from browser import chromium, open_tab, serve, tab  # noqa: F401
 from failuremap.records.case_json import decode_record
 from failuremap.site.page_reader import disagreements
+from support.archives import Archive
+from support.browser import chromium, open_tab, serve, tab  # noqa: F401
+from support.made_up import ROOT, Read
 
 
 def build(folder, *flags):

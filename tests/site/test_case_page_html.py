@@ -3,12 +3,9 @@
 import re
 import sys
 
-import gallery
-import made_up
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from made_up import Read, case_page, record
 from pygments.lexers.python import PythonLexer
 
 from failuremap.execution.harness.values import equal, plain, python_text
@@ -16,6 +13,8 @@ from failuremap.site import cells, highlight
 from failuremap.site.diff import diff
 from failuremap.site.page_reader import disagreements, read_case_page
 from failuremap.text import HIDDEN
+from support import gallery, made_up
+from support.made_up import Read, case_page, record
 
 quick = settings(max_examples=60, derandomize=True, deadline=None)
 

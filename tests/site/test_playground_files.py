@@ -5,8 +5,8 @@ import re
 
 import pytest
 
-from archives import REPOSITORY, SECRET_CODE, tree, unpacked
 from failuremap.archive.runtime import CDN, FILES, VERSION
+from support.archives import REPOSITORY, SECRET_CODE, tree, unpacked
 
 
 def sources(html):

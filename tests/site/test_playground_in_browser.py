@@ -10,9 +10,9 @@ import sys
 import pytest
 from test_site_in_browser import COLOUR_RULES, violations
 
-from archives import Archive
-from browser import chromium, node_file, open_tab, serve, tab  # noqa: F401
 from failuremap.archive.runtime import CDN
+from support.archives import Archive
+from support.browser import chromium, node_file, open_tab, serve, tab  # noqa: F401
 
 CASE, SCRIPT_CASE = "cases/FA-00001/", "cases/FA-00002/"
 FIXTURES = [

@@ -1,12 +1,12 @@
 """Markdown keeps what was typed, runs nothing and loads nothing."""
 
-import made_up
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from made_up import Read
 
 from failuremap.site import markdown
+from support import made_up
+from support.made_up import Read
 
 
 def html(text):

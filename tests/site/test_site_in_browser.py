@@ -7,12 +7,11 @@ import re
 import shutil
 import subprocess
 
-import gallery
-import made_up
 import pytest
 
-from browser import chromium, node_file, open_tab, serve, tab  # noqa: F401
 from failuremap.site import search
+from support import gallery, made_up
+from support.browser import chromium, node_file, open_tab, serve, tab  # noqa: F401
 
 COLOUR_RULES = ("color-contrast", "link-in-text-block")
 KINDS = [

@@ -6,16 +6,15 @@ import sys
 import unicodedata
 from xml.etree import ElementTree
 
-import gallery
-import made_up
 import pytest
-from made_up import Read, files, record, site
 from msgspec.structs import replace
 
 from failuremap.problems import ProblemError
 from failuremap.site import pagefind, search
 from failuremap.site.plan import plan
 from failuremap.text import HIDDEN, slug
+from support import gallery, made_up
+from support.made_up import Read, files, record, site
 
 BASE = "https://example.org/archive/"
 

@@ -3,12 +3,12 @@
 import argparse
 import os
 
-from failuremap.building import build
 from failuremap.cli.options import add_jobs
 from failuremap.cli.terminal import TerminalProgress, counted, show_problems
-from failuremap.execution.pool import collect_seldom
-from failuremap.report import Summary
+from failuremap.commands.build.command import build
+from failuremap.progress import Summary
 from failuremap.text import visible
+from failuremap.workers import collect_seldom
 
 EXAMPLE = """\
   failuremap build             write the public site to public/

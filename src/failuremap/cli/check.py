@@ -10,10 +10,10 @@ from functools import partial
 
 import msgspec
 
-from failuremap.checking import CheckedMechanism, CheckSummary, check
 from failuremap.cli.check_report import Report
 from failuremap.cli.options import add_jobs
 from failuremap.cli.terminal import TerminalProgress, show_problems
+from failuremap.commands.check import CheckedMechanism, CheckSummary, check
 
 EXAMPLE = """\
   failuremap check                          verify every mechanism, drafts included

@@ -5,9 +5,9 @@ from collections.abc import Iterator
 from rich.cells import cell_len, set_cell_size
 from rich.text import Text
 
-from failuremap.checking import CheckedCase, CheckedMechanism
-from failuremap.checking.differences import differences, from_first_change
-from failuremap.checking.findings import CANDIDATE
+from failuremap.commands.check import CheckedCase, CheckedMechanism
+from failuremap.commands.check.differences import differences, from_first_change
+from failuremap.commands.check.findings import CANDIDATE
 from failuremap.execution.harness.values import python_text
 from failuremap.model import REPAIR, Observation
 from failuremap.text import visible

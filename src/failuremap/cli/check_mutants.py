@@ -5,9 +5,9 @@ from collections.abc import Iterator
 
 from rich.text import Text
 
-from failuremap.checking import CheckedMechanism, Mutant
 from failuremap.cli.check_matrix import one_line
 from failuremap.cli.terminal import counted
+from failuremap.commands.check import CheckedMechanism, Mutant
 from failuremap.model import REPAIR
 from failuremap.text import visible
 

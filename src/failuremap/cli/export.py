@@ -4,7 +4,7 @@ import argparse
 
 from failuremap.cli.options import add_jobs
 from failuremap.cli.terminal import TerminalProgress, counted, show_problems
-from failuremap.exporting import export
+from failuremap.commands.export.command import export
 from failuremap.text import visible
 
 EXAMPLE = """\

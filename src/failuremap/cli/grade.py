@@ -6,8 +6,8 @@ from rich.cells import cell_len
 
 from failuremap.cli.options import add_jobs, positive
 from failuremap.cli.terminal import TerminalProgress, counted, show_problems
-from failuremap.dataset.scores import Score
-from failuremap.grading import Grades, grade
+from failuremap.commands.grade.command import Grades, grade
+from failuremap.commands.grade.scores import Score
 from failuremap.problems import stops
 from failuremap.text import visible
 

@@ -9,8 +9,8 @@ from collections.abc import Iterator
 from failuremap import ProblemError
 from failuremap.cli.options import add_jobs
 from failuremap.cli.terminal import TerminalProgress, counted, show_problems
-from failuremap.preview.session import Preview, open_preview
-from failuremap.preview.watching import saves
+from failuremap.commands.serve.command import Preview, open_preview
+from failuremap.commands.serve.watching import saves
 
 EXAMPLE = """\
   failuremap serve                        preview the public edition, drafts included

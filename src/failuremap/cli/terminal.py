@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING, Self
 
 from failuremap.problems import Problem
-from failuremap.report import Progress
+from failuremap.progress import Progress
 from failuremap.text import visible
 
 if TYPE_CHECKING:

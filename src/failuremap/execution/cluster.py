@@ -9,11 +9,11 @@ from typing import TYPE_CHECKING, Any
 from msgspec import Struct
 
 from failuremap.execution.policy import Policy
-from failuremap.execution.pool import batches
 from failuremap.execution.runner import Job
 from failuremap.model import Run
 from failuremap.problems import Problem, ProblemError, UsageError, refuse
 from failuremap.settings import RunOptions
+from failuremap.workers import batches
 
 if TYPE_CHECKING:
     from distributed import Client

@@ -1,0 +1,1 @@
+"""Builds the site, redoing only what has changed."""

@@ -1,0 +1,64 @@
+"""Decides which parts, the files outside the cases' folders, a build has to make again."""
+
+from collections import Counter
+from collections.abc import Iterator
+
+from failuremap.commands.build.worker import Setup
+from failuremap.model import Listing, Part
+from failuremap.output import keys
+from failuremap.output.cache import Cache, PartReceipt
+from failuremap.output.staging import Stamps, folder_clashes
+from failuremap.problems import Problem
+from failuremap.site.downloads import dataset_parts
+from failuremap.site.plan import plan
+
+WHOLE = ""  # the name of the receipt for a whole plan
+
+
+class Plan:
+    """The receipts that still hold, and each stale part with its key."""
+
+    def __init__(
+        self, setup: Setup, cache: Cache, listings: list[Listing], published: Stamps
+    ) -> None:
+        self.cache = cache
+        self.inputs = keys.plan_key(setup.page_key, setup.theme_key, setup.site, listings)
+        self.stale: list[tuple[Part, str]] = []
+        last = cache.receipts(PartReceipt)
+        whole, files = last.pop(WHOLE, None), published.items()
+        self.receipts = {name: each for name, each in last.items() if each.stamps.items() <= files}
+        if whole == self.whole_receipt():
+            return
+        intact, self.receipts = self.receipts, {}
+        for part in (*plan(setup.site, listings), *dataset_parts(setup.site, listings)):
+            key = keys.part_key(setup.page_key, setup.theme_key, part)
+            if part.name in intact and intact[part.name].key == key:
+                self.receipts[part.name] = intact[part.name]
+            else:
+                self.stale.append((part, key))
+
+    def whole_receipt(self) -> PartReceipt:
+        """Says that these are all the parts of these inputs, which spares planning them again."""
+        parts = sorted((name, each.key) for name, each in self.receipts.items())
+        return PartReceipt(keys.key(self.inputs, parts), {})
+
+    def add(self, built: dict[str, PartReceipt]) -> None:
+        self.receipts |= built
+        for name, receipt in built.items():
+            self.cache.keep_receipt(name, receipt)
+
+    def finish(self) -> None:
+        self.cache.keep_only(PartReceipt, [WHOLE, *self.receipts])
+        if all(part.name in self.receipts for part, _ in self.stale):
+            self.cache.keep_receipt(WHOLE, self.whole_receipt())
+
+
+def path_clashes(receipts: dict[str, PartReceipt], listings: list[Listing]) -> Iterator[Problem]:
+    """Only site_src/ can cause one, by naming a file that the build makes too."""
+    counts = Counter(path for receipt in receipts.values() for path in receipt.stamps)
+    yield from folder_clashes(counts)
+    ids = {id for listing in listings for id in listing.ids}
+    for path in sorted(path for path in counts if counts[path] > 1 or path.startswith("cases/")):
+        if counts[path] > 1 or path.split("/")[1] in ids:
+            message = f"a file here would be published as {path}, a place that is taken"
+            yield Problem("site_src", None, message, "Rename that file.")

@@ -1,0 +1,66 @@
+"""A fix that is being tried. It joins a mechanism as one more implementation."""
+
+import os
+from collections.abc import Iterator
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from failuremap.archive.files import decode, read_bytes
+from failuremap.archive.scripts import script_variants
+from failuremap.commands.check.findings import CANDIDATE
+from failuremap.model import FAILURE, Mechanism, Runs
+from failuremap.problems import Problem, UsageError
+from failuremap.records.gate import contrast, fixture, naming, same_fixtures
+
+WHOLE_SCRIPT = "In script form a candidate is a whole script: copy failure.py and mend the copy."
+
+
+class Candidate(Struct, frozen=True):
+    file: str
+    source: str
+
+
+def read_candidate(path: str | os.PathLike[str]) -> Candidate:
+    file = os.fspath(path)
+    try:
+        return Candidate(file, decode(read_bytes(file), file))
+    except OSError as error:
+        message = f"the candidate cannot be read: {error.strerror}"
+        raise UsageError(Problem(file, None, message, "Give the path of a Python file.")) from None
+
+
+def with_candidate(mechanism: Mechanism, candidate: Candidate) -> Mechanism:
+    numbers = [variant.number for variant in mechanism.variants]
+    sources = dict.fromkeys(numbers, candidate.source)
+    if mechanism.form == "script":
+        sources = script_variants(candidate.source, candidate.file, numbers)
+    variants = tuple(
+        replace(variant, sources={**variant.sources, CANDIDATE: sources[variant.number]})
+        for variant in mechanism.variants
+    )
+    files = {**mechanism.files, CANDIDATE: candidate.file}
+    return replace(mechanism, files=files, variants=variants)
+
+
+def candidate_problems(mechanism: Mechanism, runs: Runs) -> Iterator[Problem]:
+    """One error, for all the variants that the candidate does not pass."""
+    found: dict[str, tuple[int | None, str, str]] = {}
+    for variant in mechanism.variants:
+        run, where = runs[variant.number, CANDIDATE], f"{variant.number} ({variant.id})"
+        if run.fault:
+            remedy = WHOLE_SCRIPT if mechanism.form == "script" else run.fault.remedy
+            found[where] = run.fault.line, run.fault.message.rstrip("."), remedy
+        elif not same_fixtures(run, runs[variant.number, FAILURE]):
+            message = "it reports other labels or expected values than failure.py"
+            found[where] = None, message, WHOLE_SCRIPT
+        elif not run.passed:
+            number, seen = next(
+                pair for pair in enumerate(run.observations, 1) if not pair[1].passed
+            )
+            remedy = f"Hold it against the contract in {mechanism.folder}/case.md."
+            found[where] = None, f"{fixture(number, seen)} {contrast(seen)}", remedy
+    if found:
+        line, reason, remedy = next(iter(found.values()))
+        message = f"the candidate fails {naming(list(found))}: {reason}"
+        yield Problem(mechanism.files[CANDIDATE], line, message, remedy)

@@ -1,0 +1,103 @@
+"""Warns of what adds nothing: repeated inputs, identical variants, identical implementations."""
+
+import ast
+import json
+from collections.abc import Hashable, Iterable, Iterator
+from itertools import islice
+from typing import Any, TypeVar
+
+from failuremap.archive.bounds import PROBLEMS_PER_FILE
+from failuremap.archive.files import decode, line_at
+from failuremap.archive.fixtures import offsets
+from failuremap.archive.folders import CASE, FIXTURES, Snapshot
+from failuremap.commands.check.syntax import is_docstring, parse
+from failuremap.execution.harness.values import arguments
+from failuremap.model import Mechanism, Runs, Variant
+from failuremap.problems import Problem
+from failuremap.records.gate import shorten
+
+T = TypeVar("T")
+
+
+def sameness(mechanism: Mechanism, snapshot: Snapshot, runs: Runs) -> Iterator[Problem]:
+    yield from islice(repeated_inputs(mechanism, snapshot), PROBLEMS_PER_FILE)
+    yield from identical_variants(mechanism, snapshot, runs)
+    yield from identical_implementations(mechanism)
+
+
+def repeats(items: Iterable[tuple[Hashable, T]]) -> Iterator[tuple[T, T]]:
+    """Each item whose key came before, with the first that had it."""
+    firsts: dict[Hashable, T] = {}
+    for key, item in items:
+        if key in firsts:
+            yield item, firsts[key]
+        else:
+            firsts[key] = item
+
+
+def line_of(snapshot: Snapshot, variant: Variant, index: int | None = None) -> int:
+    """Where a variant, or one of its fixtures, starts in fixtures.json."""
+    text, place = decode(snapshot.contents[FIXTURES], FIXTURES), (str(variant.number), index)
+    return line_at(text, offsets(text, text.lstrip().startswith("["), {place})[place])
+
+
+def repeated_inputs(mechanism: Mechanism, snapshot: Snapshot) -> Iterator[Problem]:
+    """Within a variant only: each case stands alone, so variants may share a control."""
+    for variant in mechanism.variants:
+        # Keys are not sorted, since the code can see their order.
+        inputs = (json.dumps(arguments(fixture)) for fixture in variant.fixtures)
+        for index, first in repeats((text, index) for index, text in enumerate(inputs)):
+            yield Problem(
+                f"{mechanism.folder}/{FIXTURES}",
+                line_of(snapshot, variant, index),
+                f'fixture {index + 1} "{shorten(variant.fixtures[index]["label"])}" of variant '
+                f"{variant.number} ({variant.id}) repeats the input of fixture {first + 1}",
+                "Change its input, or remove it.",
+                "warning",
+            )
+
+
+def identical_variants(mechanism: Mechanism, snapshot: Snapshot, runs: Runs) -> Iterator[Problem]:
+    script = mechanism.form == "script"
+
+    def substance(variant: Variant) -> frozenset[str]:
+        rows: list[Any] = [arguments(fixture) for fixture in variant.fixtures]
+        if script:  # its inputs are hidden, so go by what it reports
+            rows = [
+                [name, seen.check, seen.actual, seen.expected]
+                for name in variant.sources
+                for seen in runs[variant.number, name].observations
+            ]
+        return frozenset(map(json.dumps, rows))
+
+    keyed = ((key, variant) for variant in mechanism.variants if (key := substance(variant)))
+    for variant, first in repeats(keyed):
+        yield Problem(
+            f"{mechanism.folder}/{CASE if script else FIXTURES}",
+            None if script else line_of(snapshot, variant),
+            f"variant {variant.number} ({variant.id}) is identical to variant {first.number}: "
+            f"it has the same {'observations' if script else 'inputs'}",
+            "Give it fixtures of its own, or remove it.",
+            "warning",
+        )
+
+
+def identical_implementations(mechanism: Mechanism) -> Iterator[Problem]:
+    sources = mechanism.variants[0].sources
+    for name, first in repeats((code_of(source), name) for name, source in sources.items()):
+        message = f"the {name} is identical to the {first}, comments and layout aside"
+        remedy = "Make the change that its story tells of, or remove it."
+        yield Problem(mechanism.files[name], None, message, remedy, "warning")
+
+
+def code_of(source: str) -> str:
+    """What is left of a source without its comments, docstrings and layout."""
+    if not (tree := parse(source)):
+        return source
+    for node in ast.walk(tree):
+        if isinstance(body := getattr(node, "body", None), list):
+            body[:] = [statement for statement in body if not is_docstring(statement)]
+    try:
+        return ast.dump(tree)
+    except RecursionError:
+        return source

@@ -1,0 +1,1 @@
+"""Writes the archive as a dataset."""

@@ -1,0 +1,1 @@
+"""Scores candidate repairs."""

@@ -1,0 +1,89 @@
+"""pass@k, with each mechanism counting once however many variants it has."""
+
+import math
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Sequence
+from statistics import fmean
+
+from msgspec import Struct
+
+from failuremap.commands.grade.results import Result
+from failuremap.model import FAILURE
+from failuremap.text import slug
+
+
+class Case(Struct, frozen=True, gc=False):
+    """Where a task id belongs."""
+
+    id: str
+    folder: str
+    category: str
+
+
+class Score(Struct, frozen=True, kw_only=True):
+    """How the samples of some mechanisms did."""
+
+    mechanisms: int
+    cases: int
+    samples: int
+    passed: int
+    not_loaded: int  # failed before any call, which often means a fault in their format
+    same_as_failure: int  # samples that showed just what the failure does
+    same_as_attempt: int
+    pass_at: dict[int, float]  # by k
+
+
+def pass_at_k(samples: int, passed: int, k: int) -> float:
+    """The chance that at least one passes, of k drawn from these samples."""
+    return 1 - math.comb(samples - passed, k) / math.comb(samples, k)
+
+
+class Scoreboard:
+    """Keeps counts by case, so its size does not depend on the number of samples."""
+
+    def __init__(self) -> None:
+        self.counts: defaultdict[Case, Counter[str]] = defaultdict(Counter)
+
+    def add(self, case: Case, result: Result) -> None:
+        counts = self.counts[case]
+        counts["samples"] += 1
+        counts["passed"] += bool(result.passed)
+        counts["not_loaded"] += result.not_loaded
+        counts[FAILURE] += FAILURE in result.same_as
+        counts["attempt"] += any(name != FAILURE for name in result.same_as)
+
+    def reachable(self, wanted: Iterable[int]) -> list[int]:
+        """The values of k for which every case has enough samples."""
+        fewest = min((counts["samples"] for counts in self.counts.values()), default=0)
+        return sorted({k for k in wanted if k <= fewest})
+
+    def score(self, cases: Iterable[Case], ks: Sequence[int]) -> Score:
+        by_mechanism: defaultdict[str, list[Counter[str]]] = defaultdict(list)
+        total: Counter[str] = Counter()
+        for case in cases:
+            by_mechanism[case.folder].append(self.counts[case])
+            total.update(self.counts[case])
+        return Score(
+            mechanisms=len(by_mechanism),
+            cases=sum(map(len, by_mechanism.values())),
+            samples=total["samples"],
+            passed=total["passed"],
+            not_loaded=total["not_loaded"],
+            same_as_failure=total[FAILURE],
+            same_as_attempt=total["attempt"],
+            pass_at={
+                k: fmean(
+                    fmean(pass_at_k(each["samples"], each["passed"], k) for each in variants)
+                    for variants in by_mechanism.values()
+                )
+                for k in ks
+            },
+        )
+
+    def by_category(self, ks: Sequence[int]) -> dict[str, Score]:
+        """Spellings that share a page on the site share a score."""
+        groups: defaultdict[str, list[Case]] = defaultdict(list)
+        for case in self.counts:
+            groups[slug(case.category)].append(case)
+        named = {min(case.category for case in cases): cases for cases in groups.values()}
+        return {name: self.score(named[name], ks) for name in sorted(named, key=str.casefold)}

@@ -1,0 +1,46 @@
+"""Whether a bundle's files agree with SHA256SUMS and with the record inside it."""
+
+import hashlib
+import re
+from collections.abc import Iterator
+
+from failuremap.archive.folders import FIXTURES, IMPLEMENTATION
+from failuremap.archive.json_text import DECODER
+from failuremap.commands.verify.copies import SUMS
+from failuremap.model import Record
+from failuremap.records.case_json import strict_json
+
+HARNESS = "check.py"
+SUM = re.compile(r"([0-9a-f]{64}) [ *](.+)")
+
+
+def mismatches(files: dict[str, bytes], record: Record) -> Iterator[tuple[str, str]]:
+    """Each as a file's name and what is wrong with it.
+
+    The harness and the README differ from release to release, so only their sums are checked.
+    """
+    sources = {f"{name}.py": each.source for name, each in record.implementations.items()}
+    needed = {*sources, SUMS, *([FIXTURES, HARNESS] if record.fixtures else [])}
+    lines = [SUM.fullmatch(line) for line in files.get(SUMS, b"").decode("latin-1").splitlines()]
+    sums = {line[2]: line[1] for line in lines if line}
+    if len(sums) != len(lines):
+        yield SUMS, "a line is not a SHA-256 and a name, or repeats a name"
+    for name in sorted((needed | set(sums)) - set(files)):
+        yield name, "this file is missing, or not named in SHA256SUMS"
+    for name, data in sorted(files.items()):
+        if name != SUMS and SUMS in files and hashlib.sha256(data).hexdigest() != sums.get(name):
+            yield name, "this file does not match SHA256SUMS"
+        if name in sources and data != sources[name].encode(errors="surrogatepass"):
+            yield name, "this is not the source that the record holds"
+        elif name not in sources and IMPLEMENTATION.fullmatch(name):
+            yield name, "the record holds no such implementation"
+        elif name == FIXTURES and not holds(data, record):
+            yield name, "these are not the fixtures that the record holds"
+
+
+def holds(data: bytes, record: Record) -> bool:
+    """Compared as text, since code can tell 1 from 1.0 and sees the order of an input's keys."""
+    try:
+        return strict_json(DECODER.decode(data.decode())) == strict_json(record.fixtures)
+    except ValueError:
+        return False

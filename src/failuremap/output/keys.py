@@ -1,0 +1,60 @@
+"""Cache keys: hashes of everything, sources aside, that decides a run or a page."""
+
+import hashlib
+import platform
+import sys
+import zlib
+from collections.abc import Sequence
+from pathlib import Path
+
+import msgspec
+
+from failuremap.execution.policy import Policy
+from failuremap.model import Listing, Part, Site
+
+PACKAGE = Path(__file__).parents[1]
+LIBRARIES = ("jinja2", "markupsafe", "markdown-it-py", "msgspec", "pagefind_bin", "pygments")
+
+
+def key(*values: object) -> str:
+    return hashlib.sha256(msgspec.msgpack.encode(values)).hexdigest()[:32]
+
+
+def code_of(folder: Path) -> list[bytes]:
+    """Our own source rather than our version, which an edit does not change."""
+    return [path.read_bytes() for path in sorted(folder.rglob("*.py"))]
+
+
+def run_key(policy: Policy) -> str:
+    """Holds no path, so the cache survives a checkout elsewhere."""
+    python = (sys.implementation.name, sys.version, sys.platform, platform.machine())
+    return key(
+        python, code_of(PACKAGE / "execution"), policy.limits, policy.guards, policy.hash_seed
+    )
+
+
+def page_key(site: Site, *more: object) -> str:
+    """Leaves out the theme, which records, bundles and indexes do not depend on."""
+    import importlib.metadata  # slow to load, and of no use to a worker
+
+    libraries = [importlib.metadata.version(name) for name in LIBRARIES]
+    paths = [each.path for each in site.pages] + [each.path for each in site.assets]
+    generator = (code_of(PACKAGE), libraries, zlib.ZLIB_RUNTIME_VERSION)
+    return key(generator, site.edition, site.settings, paths, more)
+
+
+def theme_key(site: Site) -> str:
+    return key([(asset.path, asset.sha256) for asset in site.theme])
+
+
+def plan_key(pages: str, theme: str, site: Site, listings: Sequence[Listing]) -> str:
+    assets = [(asset.path, asset.sha256) for asset in site.assets]
+    return key(pages, theme, site.pages, assets, listings)
+
+
+def part_key(pages: str, theme: str, part: Part) -> str:
+    shared = (pages, theme if part.themed else "", part.render.__qualname__)
+    try:
+        return key(shared, part.arguments)
+    except UnicodeEncodeError:  # an asset's path that is not UTF-8
+        return key(shared, ascii(part.arguments))

@@ -1,0 +1,269 @@
+"""An incremental build gives the bytes of a clean one, and redoes only what has changed."""
+
+import importlib.metadata
+import json
+import os
+import platform
+import shutil
+import sys
+import tempfile
+
+import pytest
+from hypothesis import Phase, given, settings
+from hypothesis import strategies as st
+
+from failuremap.commands.build.command import build
+from failuremap.output import keys, planning
+from failuremap.output.staging import Staging
+from support.archives import FIXTURES, PROSE, Archive, tree, unpacked
+
+CASE = "cases/double/case.md"
+ONLINE = 'base_url = "https://example.org/"'
+
+
+@pytest.fixture
+def built(archive):
+    archive.configure(ONLINE)
+    archive.add()
+    archive.add("other", category="Other", fixtures=FIXTURES[:2])
+    archive.build()
+    return archive
+
+
+def rebuild(archive):
+    return build(archive.root, jobs=1)
+
+
+def mtimes(archive):
+    files = (path for path in archive.public.rglob("*") if path.is_file())
+    return {path.relative_to(archive.public).as_posix(): path.stat().st_mtime_ns for path in files}
+
+
+def test_adding_renaming_and_removing(built):
+    (built.root / "cases/double").rename(built.root / "cases/twofold")
+    shutil.rmtree(built.root / "cases/other")
+    built.add("deep/third", category="Third", fixtures=FIXTURES[:1])
+    assert rebuild(built).cases_run == 1
+    assert sorted(os.listdir(built.public / "cases")) == ["FA-00001", "FA-00003"]
+    assert b"FA-00002" not in unpacked(built.public)
+    assert tree(built.public) == built.clean_build()
+
+
+def test_unchanged_files_keep_their_mtime(built):
+    before = mtimes(built)
+    summary = rebuild(built)
+    assert (summary.runs, summary.files_written, summary.files_removed) == (0, 0, 0)
+    assert summary.files == len(before)
+    shutil.rmtree(built.root / ".failuremap")
+    assert rebuild(built).runs == 6
+    assert mtimes(built) == before
+
+
+def test_editing_prose_runs_nothing_and_writes_only_what_differs(built):
+    times, before = mtimes(built), tree(built.public)
+    built.edit(CASE, "Return twice the input.", "Return the input doubled.")
+    assert rebuild(built).runs == 0
+    assert "the input doubled" in built.page()
+    after = tree(built.public)
+    for path, time in mtimes(built).items():
+        assert (time == times.get(path)) == (after[path] == before.get(path)), path
+
+
+def test_lists_are_planned_only_when_something_they_need_has_changed(built, monkeypatch):
+    plans, plan = [], planning.plan
+    monkeypatch.setattr(planning, "plan", lambda *given: plans.append(1) or plan(*given))
+    for change in (
+        lambda: built.write("site_src/about.md", "# One"),
+        lambda: built.write("site_src/about.md", "# Two"),
+        lambda: built.write("site_src/a.txt", "one"),
+        lambda: built.write("site_src/a.txt", "two"),
+        lambda: built.edit(CASE, "adds two", "adds 2"),
+        lambda: (built.public / "feed.xml").unlink(),
+    ):
+        change()
+        assert rebuild(built).files_written and plans.pop()
+        assert not rebuild(built).files_written and not plans
+    assert tree(built.public) == built.clean_build()
+
+
+def test_a_part_that_failed_is_tried_again(built):
+    built.write("templates/list.html", "{{ no_such_value }}")
+    assert built.refused() == built.refused()
+
+
+def test_editing_a_template_runs_nothing(built):
+    for text in ("first", "other"):
+        built.write("templates/case.html", text)
+        assert rebuild(built).runs == 0
+        assert built.page() == built.page("FA-00002") == text
+
+
+def test_the_cache_survives_a_checkout_at_another_path(built, tmp_path):
+    moved = Archive(tmp_path / "else where")
+    for name in ("cases", "site_src", ".failuremap"):
+        shutil.copytree(
+            built.root / name, moved.root / name, copy_function=shutil.copy, dirs_exist_ok=True
+        )
+    assert rebuild(moved).runs == 0
+    assert tree(moved.public) == tree(built.public)
+
+
+def test_a_change_that_keeps_size_and_mtime_is_seen(built):
+    path = built.root / "cases/double/fixtures.json"
+    before = path.stat()
+    built.edit(path, '"expected": 6', '"expected": 7')
+    os.utime(path, ns=(before.st_atime_ns, before.st_mtime_ns))
+    assert path.stat().st_size == before.st_size
+    assert "got 6, expected 7" in built.refused()
+
+
+@pytest.mark.parametrize(
+    ("file", "old", "new", "runs"),
+    [
+        ("cases/double/failure.py", "x + 2", "x + 3", 1),
+        ("cases/double/attempt.py", "x * x", "x**3", 1),
+        ("cases/double/repair.py", "x * 2", "2 * x", 1),
+        ("cases/double/fixtures.json", "zero", "none", 3),
+        (CASE, "[variants]", "timeout = 3\n[variants]", 3),
+        (CASE, "[variants]", 'repair = "open"\n[variants]', 1),
+        (CASE, "FA-00001", "FA-00009", 0),
+        ("site_src/site.toml", "[run]", "[run]\nmemory_mb = 256", 6),
+        ("site_src/site.toml", "[run]", 'title = "New"\n[run]', 0),
+    ],
+)
+def test_an_edit_redoes_the_runs_that_depend_on_it(built, file, old, new, runs):
+    before = tree(built.public)
+    built.edit(file, old, new)
+    assert rebuild(built).runs == runs
+    assert (tree(built.public) == before) == file.endswith("repair.py")
+
+
+def test_another_python_redoes_every_run_and_is_named(built, monkeypatch):
+    monkeypatch.setattr(sys, "version", "3.99.0 " + sys.version.partition(" ")[2])
+    monkeypatch.setattr(platform, "python_version", lambda: "3.99.0")
+    assert rebuild(built).runs == 6
+    assert built.record()["recorded"]["python"] == "3.99.0"
+
+
+@pytest.fixture
+def renders(monkeypatch):
+    """The paths that builds in this process have rendered."""
+    paths, unchanged = set(), Staging.unchanged
+    monkeypatch.setattr(Staging, "unchanged", lambda *a: paths.add(a[1]) or unchanged(*a))
+    return paths
+
+
+@pytest.mark.parametrize(("module", "runs"), [("execution/harness/child.py", 3), ("text.py", 0)])
+def test_a_change_to_the_generator_redoes_what_depends_on_it(
+    archive, tmp_path, monkeypatch, renders, module, runs
+):
+    monkeypatch.setattr(keys, "PACKAGE", shutil.copytree(keys.PACKAGE, tmp_path / "package"))
+    archive.add()
+    archive.build()
+    renders.clear()
+    with (keys.PACKAGE / module).open("a") as file:
+        file.write("# changed\n")
+    assert rebuild(archive).runs == runs
+    assert "cases/FA-00001/index.html" in renders
+
+
+def test_another_library_version_redoes_pages_but_no_run(built, monkeypatch, renders):
+    renders.clear()
+    rebuild(built)
+    assert not {"index.html", "cases/FA-00001/index.html"} & renders
+    version = importlib.metadata.version
+    monkeypatch.setattr(
+        importlib.metadata, "version", lambda name: "99" if name == "pygments" else version(name)
+    )
+    assert rebuild(built).runs == 0
+    assert {"index.html", "cases/FA-00001/index.html"} <= renders
+
+
+def test_a_kept_run_keeps_its_time(archive, monkeypatch):
+    archive.add()
+    archive.build()
+    assert archive.record()["recorded"]["at"] == "2023-11-14T22:13:20+00:00"
+    monkeypatch.delenv("SOURCE_DATE_EPOCH")
+    assert rebuild(archive).runs == 0
+    assert archive.record()["recorded"]["at"] > "2024"
+
+
+def test_two_builds_in_other_surroundings_are_identical(tmp_path):
+    raises = "import os\ndef solve(x):\n    raise ValueError(object(), os.getcwd(), __file__)\n"
+    sites = []
+    for name, zone, locale, umask, jobs in (
+        ("a", "UTC0", "C", 0o022, 1),
+        ("b é/deeper", "NZST-13", "C.UTF-8", 0o077, 2),
+    ):
+        archive = Archive(tmp_path / name)
+        archive.configure(ONLINE)
+        for mechanism, id in [("one", "FA-1"), ("two", "FA-2")][:: 1 if jobs == 1 else -1]:
+            archive.add(mechanism, ids=[id], failure=raises, category="Café")
+        for path in archive.root.rglob("*"):
+            os.utime(path, (jobs * 10**9, jobs * 10**9))
+        surroundings = os.environ | {"TZ": zone, "LC_ALL": locale, "PYTHONHASHSEED": str(jobs)}
+        process = archive.spawn("build", "--jobs", jobs, env=surroundings, umask=umask)
+        _, errors = process.communicate()
+        assert process.returncode == 0, errors
+        assert str(tmp_path).encode() not in unpacked(archive.public)
+        sites.append(tree(archive.public))
+    assert sites[0] == sites[1]
+
+
+def apply(archive, edit, slot, choice):
+    """One edit to one of three mechanisms, or to the site around them."""
+    folder = next(archive.root.glob(f"cases/*/m{slot}"), None)
+    if edit == "write" or (not folder and edit in ("move", "remove", "code", "break")):
+        front = ["", 'repair = "open"\ntags = ["t"]', "draft = true", 'evaluation_group = "g"']
+        archive.add(
+            f"{folder.parent.name if folder else 'a'}/m{slot}",
+            ids=[f"FA-{slot}{number}" for number in range(choice % 2, 2)],
+            front=front[choice],
+            category=f"Kind {choice % 3}",
+            prose=PROSE.replace("adds two", f"adds {choice}"),
+        )
+    elif edit == "move":
+        shelf = archive.root / "cases" / f"shelf-{choice}"
+        shelf.mkdir(exist_ok=True)
+        folder.rename(shelf / folder.name)
+    elif edit == "remove":
+        shutil.rmtree(folder)
+    elif edit == "code":
+        (folder / "failure.py").write_text(f"def solve(x):\n    return x + {choice}\n")
+    elif edit == "break":  # a build that fails late, with its files staged, and is then undone
+        sound = (folder / "case.md").read_text()
+        (folder / "case.md").write_text(sound.replace("Twice", "Thrice"))
+        broken = archive.write("templates/404.html", "{{ no_such_value }}")
+        archive.refused()
+        broken.unlink()
+        if choice % 2:
+            (folder / "case.md").write_text(sound)
+    elif edit == "settings":
+        title = json.dumps(f"Title {slot}")
+        archive.configure([ONLINE, "page_size = 1", f"title = {title}", ""][choice])
+    elif edit == "site":
+        shutil.rmtree(archive.root / "site_src/own", ignore_errors=True)
+        archive.write("site_src/own/" + ["a.md", "a", "a/b.txt", "index.md"][choice], f"# {slot}")
+    elif edit == "theme":
+        shutil.rmtree(archive.root / "templates", ignore_errors=True)
+        if choice:
+            archive.write("templates/custom.css", f"/* {choice} */")
+    elif edit == "lose":
+        lost = [".failuremap", "public", "public/cases", "public/search"][choice]
+        shutil.rmtree(archive.root / lost, ignore_errors=True)
+
+
+EDITS = ["write", "move", "remove", "code", "break", "settings", "site", "theme", "lose"]
+STEP = st.tuples(st.sampled_from(EDITS), st.integers(1, 3), st.integers(0, 3))
+
+
+@settings(max_examples=6, phases=[Phase.generate])
+@given(st.lists(st.lists(STEP, min_size=1, max_size=3), min_size=4, max_size=4))
+def test_any_edits_built_incrementally_give_the_bytes_of_a_clean_build(rounds):
+    with tempfile.TemporaryDirectory() as folder:
+        archive = Archive(folder)
+        for steps in [[("write", 1, 0), ("write", 2, 1)], *rounds]:
+            for step in steps:
+                apply(archive, *step)
+            archive.build()
+        assert tree(archive.public) == archive.clean_build()

@@ -1,0 +1,42 @@
+"""The reference pages name every option, and their examples build."""
+
+import re
+
+import msgspec
+
+from failuremap.archive.front_matter import FrontMatter
+from failuremap.settings import Options, Settings
+from support.archives import REPOSITORY
+
+
+def page(name):
+    return (REPOSITORY / "docs" / name).read_text(encoding="utf-8")
+
+
+def example(name, language):
+    return re.search(rf"```{language}\n(.*?)```", page(name), re.DOTALL)[1]
+
+
+def options(kind):
+    for field in msgspec.structs.fields(kind):
+        if isinstance(field.default, Options):
+            yield from options(field.type)
+        else:
+            yield field.name
+
+
+def test_every_option_has_a_row():
+    for kind, name in ((Settings, "configuration.md"), (FrontMatter, "cases.md")):
+        assert set(options(kind)) <= set(re.findall(r"(?m)^\| `\[?(\w+)\]?` \|", page(name)))
+
+
+def test_the_examples_build(archive):
+    settings = example("configuration.md", "toml").replace('"required"', '"auto"')
+    archive.write("site_src/site.toml", settings)
+    archive.write("site_src/about.md", "# About\n")
+    archive.write("cases/midpoint/case.md", example("cases.md", "markdown"))
+    archive.write("cases/midpoint/fixtures.json", example("cases.md", "json"))
+    for name, operator in (("failure", "//"), ("repair", "/")):
+        source = f"def solve(a, b):\n    return (a + b) {operator} 2\n"
+        archive.write(f"cases/midpoint/{name}.py", source)
+    assert "Built 2 cases" in archive.build("--strict").out

@@ -1,0 +1,211 @@
+"""Each guard, against files, listeners and processes made here, with the guard on and off."""
+
+import signal
+import socket
+import subprocess
+import sys
+import textwrap
+
+import pytest
+
+from failuremap.execution.policy import around
+from support.archives import tree
+from support.runs import SANDBOX, policy, run
+
+IMPORTS = "import fcntl, os, resource, socket, subprocess, sys"
+
+
+def attempt(action, target, **options):
+    source = f"{IMPORTS}\ndef solve(x):\n    {action}\n    return 'done'\n"
+    fixtures = [{"label": "try", "input": target, "expected": "done"}]
+    return run(source, fixtures, needs=SANDBOX, **options).observations[0]
+
+
+def assert_guarded(guard, action, target, mode=()):
+    assert attempt(action, target, without=mode).actual == {"$raises": "PermissionError"}
+    unguarded = attempt(action, target, without=(*mode, *guard))
+    assert unguarded.passed, unguarded.detail
+
+
+@pytest.mark.parametrize("mode", [(), ("fork",)], ids=["forked", "fresh"])
+@pytest.mark.parametrize(
+    ("guard", "action"),
+    [
+        (["landlock"], "open(x).read()"),
+        (["landlock"], "os.listdir(os.path.dirname(x))"),
+        (["landlock"], "open(x, 'a').write('more')"),
+        (["landlock"], "open(x + '.new', 'w')"),
+        (["landlock"], "os.unlink(x)"),
+        (["landlock"], "os.symlink(x, 'link'); open('link').read()"),
+        (["seccomp"], "os.chmod(x, 0o600)"),
+        (["seccomp"], "os.utime(x, (0, 0))"),
+        (SANDBOX, "os.truncate(x, 0)"),
+        (SANDBOX, "os.open(x, os.O_RDONLY | os.O_TRUNC)"),
+        (SANDBOX, "os.link(x, x + '.twin')"),
+        (SANDBOX, "subprocess.run([sys.executable, '-S', '-c', ''], check=True)"),
+        (["seccomp"], "os.fork() or os._exit(0)"),
+    ],
+)
+def test_files_and_programs(tmp_path, guard, action, mode):
+    target = tmp_path / "private.txt"
+    target.write_text("private")
+    assert_guarded(guard, action, str(target), mode)
+
+
+def test_limits_cannot_be_changed():
+    action = "resource.setrlimit(resource.RLIMIT_CORE, (0, 0))"
+    assert attempt(action, None).actual == {"$raises": "ValueError"}
+    assert attempt(action, None, without=["seccomp"]).passed
+
+
+@pytest.mark.parametrize("kind", [socket.SOCK_STREAM, socket.SOCK_DGRAM], ids=["tcp", "udp"])
+def test_network(kind):
+    with socket.socket(socket.AF_INET, kind) as listener:
+        listener.bind(("127.0.0.1", 0))
+        if kind == socket.SOCK_STREAM:
+            listener.listen()
+        action = f"s = socket.socket(2, {int(kind)}); s.connect(('127.0.0.1', x)); s.send(b'hi')"
+        assert_guarded(["seccomp"], action, listener.getsockname()[1])
+
+
+def test_a_socket_pair_cannot_reach_other_sockets(tmp_path_factory):
+    path = str(tmp_path_factory.mktemp("s") / "s")
+    with socket.socket(socket.AF_UNIX, socket.SOCK_DGRAM) as listener:
+        listener.bind(path)
+        action = "socket.socketpair(socket.AF_UNIX, socket.SOCK_DGRAM)[0].sendto(b'hi', x)"
+        assert_guarded(SANDBOX, action, path)
+
+
+@pytest.fixture
+def bystander():
+    program = [sys.executable, "-S", "-c", "input()"]
+    with subprocess.Popen(program, stdin=subprocess.PIPE, env={"TOKEN": "made up"}) as process:
+        yield process
+        process.kill()
+
+
+@pytest.mark.parametrize(
+    ("guard", "action"),
+    [
+        (["seccomp"], f"os.kill(x, {int(signal.SIGCONT)})"),
+        (["seccomp"], "fcntl.fcntl(os.pipe()[0], fcntl.F_SETOWN, x)"),
+        (["landlock"], "assert 'made up' in open(f'/proc/{x}/environ').read()"),
+    ],
+)
+def test_other_processes(bystander, guard, action):
+    assert_guarded(guard, action, bystander.pid)
+
+
+def test_a_build_hides_the_archive_repairs_cache_and_home(archive, tmp_path, monkeypatch):
+    policy(needs=SANDBOX)
+    monkeypatch.setenv("HOME", str(tmp_path / "home"))
+    paths = [
+        archive.root / "cases/double/fixtures.json",
+        archive.write("../private/double/repair.py", "def solve(x):\n    return 'done'\n"),
+        archive.write("../home/.netrc", "made up"),
+        archive.root / ".failuremap/public/lock",
+    ]
+    archive.add(
+        failure="def solve(x):\n    return open(x, 'rb') and 'read'\n",
+        attempt=None,
+        repair=None,
+        prose="# T\n\nS.\n\n## Root cause\n\nR.\n\n## Contract\n\nC.\n",
+        fixtures=[{"label": path.name, "input": str(path), "expected": "done"} for path in paths],
+    )
+    for sandbox, actual in [("required", {"$raises": "PermissionError"}), ("off", "read")]:
+        archive.configure('[members]\nrepairs_dir = "../private"', sandbox=sandbox)
+        archive.build()
+        assert [seen["actual"] for seen in archive.observations()] == [actual] * len(paths)
+
+
+def test_an_archive_among_the_libraries_is_left_out(tmp_path):
+    for name in ("lib/python", "lib/sites/archive", "lib/sites/other"):
+        (tmp_path / name).mkdir(parents=True)
+    readable = around(tmp_path / "lib", {tmp_path / "lib/sites/archive"})
+    assert set(readable) == {tmp_path / "lib/python", tmp_path / "lib/sites/other"}
+
+
+@pytest.mark.parametrize("mode", [(), ("fork",)], ids=["forked", "fresh"])
+def test_the_standard_library_still_works(mode):
+    source = """\
+import asyncio, datetime, decimal, email.utils, hashlib, random, sqlite3, tempfile, uuid, zoneinfo
+from concurrent.futures import ThreadPoolExecutor
+async def later():
+    await asyncio.sleep(0.001)
+    return await asyncio.to_thread(sum, [1, 2])
+def solve(x):
+    summer = datetime.datetime(2024, 7, 1, tzinfo=zoneinfo.ZoneInfo("Europe/Berlin"))
+    with ThreadPoolExecutor(32) as pool, tempfile.TemporaryDirectory() as folder:
+        database = sqlite3.connect(folder + "/d")
+        database.executescript("CREATE TABLE t (v); INSERT INTO t VALUES (7)")
+        return [
+            summer.utcoffset().seconds, str(decimal.Decimal(1) / 8),
+            hashlib.sha256(b"").hexdigest()[:8], sum(pool.map(abs, range(99))),
+            asyncio.run(later()), database.execute("SELECT v FROM t").fetchone(),
+            uuid.uuid4().version, random.random() < 1,
+        ]
+"""
+    expected = [7200, "0.125", "e3b0c442", 4851, 3, [7], 4, True]
+    fixtures = [{"label": "all", "input": 0, "expected": expected}]
+    result = run(source, fixtures, without=mode, needs=SANDBOX)
+    assert result.passed, result
+
+
+def troubled(archive):
+    calls = {3: "while True: pass", 0: "raise KeyError(x)", 2: "__import__('os')._exit(0)"}
+    failure = f"def solve(x):\n    exec({calls!r}[x])\n"
+    archive.add(front='timeout = 0.2\nhangs = ["failure"]', failure=failure)
+
+
+@pytest.mark.parametrize(
+    "off", ["fork", "limits", "landlock", "seccomp", "fork,limits,landlock,seccomp"]
+)
+def test_without_a_facility_the_site_is_the_same(archive, monkeypatch, off):
+    policy(needs=("fork", "limits", *SANDBOX))
+    troubled(archive)
+    archive.configure(sandbox="auto")
+    assert archive.build().err == ""
+    guarded = tree(archive.public)
+    monkeypatch.setenv("FAILUREMAP_DISABLE", off)
+    result = archive.build("--strict")
+    assert "1 run" in result.out
+    assert result.err.count("note:") == 1
+    assert all(name in result.err.lower() for name in off.split(","))
+    assert tree(archive.public) == guarded
+    if off != "fork":
+        archive.configure(sandbox="required")
+        assert "the sandbox is required" in archive.refused()
+
+
+@pytest.mark.parametrize(
+    ("breakage", "note"),
+    [
+        ("sys.modules['resource'] = None", "resource limits"),
+        ("import resource; resource.setrlimit = refuse", "resource limits"),
+        ("del os.fork", "fork"),
+        ("sys.modules['ctypes'] = None", "Landlock (runs can read and write your files); seccomp"),
+        ("del os.pidfd_open", None),
+    ],
+)
+def test_a_missing_facility_is_found_by_trying_it(archive, tmp_path, monkeypatch, breakage, note):
+    """The runs' interpreter really lacks it: a stand-in launcher removes it first."""
+    from failuremap.execution import policy as policies
+    from failuremap.execution import runner
+
+    policy(needs=("fork", "limits", *SANDBOX))
+    launcher = tmp_path / "launch.py"
+    program = f"""\
+        import os, sys
+        def refuse(*_): raise OSError("refused")
+        {breakage}
+        __file__ = {policies.LAUNCH!r}
+        exec(open(__file__).read())
+    """
+    launcher.write_text(textwrap.dedent(program))
+    for module in (policies, runner):
+        monkeypatch.setattr(module, "LAUNCH", str(launcher))
+    troubled(archive)
+    archive.configure(sandbox="auto")
+    report = archive.build().err
+    assert f"note: running without {note}" in report if note else report == ""
+    assert [seen["outcome"] for seen in archive.observations()] == ["timeout", "error", "crashed"]

@@ -1,0 +1,104 @@
+"""After `kill -9` at any moment no file is half-written, and the next build is a clean one."""
+
+import json
+import os
+import shutil
+import subprocess
+import sys
+
+import pytest
+
+from support.archives import REPOSITORY, tree
+
+pytestmark = pytest.mark.skipif(not hasattr(os, "fork"), reason="needs fork and SIGKILL")
+
+NEVER = 10**6
+
+
+def spread(moments, count):
+    assert len(moments) >= count
+    return [moments[index * (len(moments) - 1) // (count - 1)] for index in range(count)]
+
+
+class Trials:
+    """Starts each build from the same sources, site and cache, and checks what it leaves."""
+
+    def __init__(self, archive, scratch):
+        self.archive, self.scratch = archive, scratch
+        self.old, self.new = tree(archive.public), archive.clean_build()
+        self.start = shutil.copytree(archive.root, scratch / "start")
+        self.builds = subprocess.Popen(
+            [sys.executable, REPOSITORY / "tests/support/doomed_build.py", archive.root, scratch],
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            text=True,
+            env=os.environ | {"TMPDIR": str(scratch)},  # a killed build cannot tidy up
+        )
+
+    def run(self, kind, when):
+        shutil.rmtree(self.archive.root)
+        shutil.copytree(self.start, self.archive.root)
+        print(kind, when, file=self.builds.stdin, flush=True)
+        return int(self.builds.stdout.readline())
+
+    def report(self, kind):
+        assert self.run(kind, NEVER) == 0
+        assert tree(self.archive.public) == self.new
+        return json.loads((self.scratch / "report.json").read_text())
+
+    def recover(self, moment):
+        """Whether the kill left a mixture of the two sites."""
+        left = tree(self.archive.public)
+        for path, data in left.items():
+            assert data in (self.old.get(path, b"?"), self.new.get(path, b"?")), (moment, path)
+        self.archive.build()
+        assert tree(self.archive.public) == self.new, moment
+        assert not list(self.archive.root.glob(".failuremap/*/.failuremap-staging-*")), moment
+        return left not in (self.old, self.new)
+
+
+def test_builds_killed_at_fifty_moments_all_recover(archive, tmp_path):
+    archive.configure('base_url = "https://example.org/"')
+    archive.add("closing", front='repair = "open"', attempt=None)
+    archive.add("leaving", category="Leaving", attempt=None)
+    archive.add("staying", attempt=None)
+    archive.write("site_src/notes/old.txt", "a folder that becomes a file")
+    archive.build()
+    archive.edit("cases/closing/case.md", '"open"', '"members"')
+    shutil.rmtree(archive.root / "cases/leaving")
+    archive.add("coming", category="Coming", attempt=None)
+    shutil.rmtree(archive.root / "site_src/notes")
+    archive.write("site_src/notes", "a file that was a folder")
+    archive.write("templates/custom.css", "/* changes the pages of unchanged mechanisms too */")
+
+    trials = Trials(archive, tmp_path)
+    with trials.builds:
+        operations = trials.report("operation")["operations"]
+        moves = [n for n, each in enumerate(operations) if each.startswith("os.rename")]
+        prunes = [
+            n for n in range(moves[-1] + 1, len(operations)) if "/archive/public/" in operations[n]
+        ]
+        others = sorted(set(range(len(operations))) - {*moves, *prunes})
+        mixtures = 0
+        for moment in (*spread(moves, 18), *spread(prunes, 14), *spread(others, 14)):
+            assert trials.run("operation", moment) == -9
+            mixtures += trials.recover(operations[moment])
+        assert mixtures >= 25
+
+        seconds = trials.report("seconds")["seconds"]
+        for share in (0.3, 0.6, 0.8, 0.95):
+            while (code := trials.run("seconds", seconds * share)) == 0:
+                share *= 0.8  # this build was quicker
+            assert code == -9
+            trials.recover(f"{seconds * share:.2f} s")
+
+
+def test_a_killed_first_build_leaves_a_folder_that_the_next_one_accepts(archive, tmp_path):
+    archive.add(attempt=None)
+    trials = Trials(archive, tmp_path)
+    with trials.builds:
+        operations = trials.report("operation")["operations"]
+        moves = [n for n, each in enumerate(operations) if each.startswith("os.rename")]
+        for moment in moves[:4]:
+            assert trials.run("operation", moment) == -9
+            trials.recover(operations[moment])

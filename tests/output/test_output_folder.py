@@ -1,0 +1,233 @@
+"""Publishing loses nothing: not the old site, not a kept file, not a file elsewhere."""
+
+import os
+import random
+import shutil
+import subprocess
+import sys
+from functools import partial
+
+import pytest
+
+from failuremap.output import hosts, publishing, staging
+from failuremap.output.lock import locked
+from support.archives import COMMAND, tree
+
+
+@pytest.fixture
+def built(archive):
+    archive.add()
+    archive.build()
+    return archive
+
+
+def test_a_folder_that_is_not_ours_is_refused_before_any_write(archive, tmp_path):
+    archive.add()
+    archive.write("work/deep/notes.txt", "mine")
+    archive.write("../beside.txt", "mine")
+    (archive.root / "alias").symlink_to("cases")
+    before = tree(tmp_path)
+    sources = ("cases", "cases/double/out", "alias", "site_src/out", "templates", ".failuremap")
+    for folder in (".", "..", "", *sources, ".git/x", "work", "work/deep/notes.txt", "members"):
+        result = archive.run("build", "--output", folder)
+        assert result.code == 2 and "fix: " in result.err, folder
+        assert tree(tmp_path) == before
+
+
+def test_an_unmarked_public_folder_is_refused(archive):
+    archive.add()
+    archive.write("public/notes.txt", "mine")
+    assert "a build would delete its notes.txt" in archive.refused()
+
+
+def test_a_file_in_the_place_of_the_cache_is_named_and_left(archive):
+    archive.add()
+    mine = archive.write(".failuremap", "mine")
+    assert ".failuremap: error: the build needs a folder here" in archive.refused()
+    assert mine.read_text() == "mine"
+
+
+def test_kept_files_stay_and_all_else_goes(archive):
+    archive.add()
+    archive.configure('keep = ["downloads/", "*.pdf", "a[1]"]')
+    kept = (".git/HEAD", ".gitkeep", "CNAME", "downloads/a/b.zip", "old/paper.pdf", "a[1]/x")
+    for path in kept:
+        archive.write(f"public/{path}", "mine")
+    archive.build()
+    before = tree(archive.public)
+    assert all(before[path] == b"mine" for path in kept)
+    for path in ("x.html", "old/x", "cases/FA-9/index.html", "cases/FA-00001/x", "theme/a/b/c"):
+        archive.write(f"public/{path}", "stale")
+    archive.build()
+    assert tree(archive.public) == before
+
+
+@pytest.mark.parametrize("builds", [1, 2], ids=["as first written", "as found in place"])
+def test_a_case_folder_is_listed_only_once_it_has_changed(built, monkeypatch, builds):
+    folder, listed, listdir = built.public / "cases/FA-00001", [], os.listdir
+    if not staging.keeps_folder_times(str(built.write("probe/file", "").parent)):
+        pytest.skip("this disk does not keep the times of folders")
+    if builds == 2:
+        built.edit("cases/double/case.md", "adds two", "adds 2")
+        built.build()
+        built.build()
+    before = tree(built.public)
+    monkeypatch.setattr(os, "listdir", lambda path: listed.append(str(path)) or listdir(path))
+    built.build()
+    assert str(folder) not in listed
+    (folder / "stray.txt").write_text("stale")
+    built.build()
+    assert str(folder) in listed and tree(built.public) == before
+
+
+def test_a_disk_that_keeps_no_folder_times_is_pruned_too(built, monkeypatch):
+    before, folder = tree(built.public), built.public / "cases/FA-00001"
+    mkdir, rmdir = os.mkdir, os.rmdir
+
+    def unnoticed(change, path, *more, **options):
+        was = os.stat(parent := os.path.dirname(path) or ".")
+        change(path, *more, **options)
+        os.utime(parent, ns=(was.st_atime_ns, was.st_mtime_ns))
+
+    monkeypatch.setattr(os, "mkdir", partial(unnoticed, mkdir))
+    monkeypatch.setattr(os, "rmdir", partial(unnoticed, rmdir))
+    os.mkdir(folder / "stray")
+    built.build()
+    assert tree(built.public) == before
+
+
+def test_a_kept_file_is_never_replaced(built):
+    built.configure('keep = ["robots.txt"]')
+    built.write("public/robots.txt", "mine")
+    assert "would replace the kept robots.txt" in built.refused()
+    built.configure()
+    built.write("public/notes/.git/HEAD", "mine")
+    built.write("site_src/notes", "a file where that folder is")
+    assert "would replace the kept notes/.git" in built.refused()
+
+
+def test_links_in_the_output_are_removed_not_followed(built, tmp_path):
+    before = tree(built.public)
+    for number, path in enumerate(("cases", "cases/FA-00001", "theme", "index.html")):
+        outside = tmp_path / f"outside-{number}"
+        (built.public / path).rename(outside)
+        (built.public / path).symlink_to(outside)
+        if outside.is_dir():
+            (outside / "notes.txt").write_text("mine")
+        held = tree(outside)
+        built.build()
+        assert tree(built.public) == before and not (built.public / path).is_symlink()
+        assert outside.exists() and tree(outside) == held
+
+
+def test_a_name_that_changes_only_its_letter_case_is_replaced(built):
+    built.edit("cases/double/case.md", "FA-00001", "fa-00001")
+    built.build()
+    assert tree(built.public) == built.clean_build()
+
+
+def test_a_damaged_site_is_mended(built):
+    before = tree(built.public)
+    built.write("public/cases/FA-00001/case.json", "{}")
+    (built.public / "404.html").unlink()
+    built.write("public/404.html/inside", "a folder in a file's place")
+    shutil.rmtree(built.public / "theme")
+    built.write("public/theme", "a file in a folder's place")
+    (built.public / ".nojekyll").unlink()
+    os.mkfifo(built.public / ".nojekyll")
+    built.build()
+    assert tree(built.public) == before
+
+
+@pytest.mark.parametrize(
+    "path", ["categories", "cases", "theme/style.css", "robots.txt/x", "cases/FA-00001/x.txt"]
+)
+def test_a_file_of_the_archive_cannot_displace_the_site(built, path):
+    built.write(f"site_src/{path}", "mine")
+    assert "site_src: error" in built.refused()
+    shutil.rmtree(built.public)
+    assert "site_src: error" in built.refused()
+
+
+@pytest.mark.parametrize("template", ["case.html", "404.html"])
+def test_a_template_error_leaves_the_old_site(built, template):
+    built.add("second")
+    built.write(f"templates/{template}", "\n{{ no_such_value }}")
+    assert f"templates/{template}:2: error" in built.refused()
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="needs a limit on the size of files")
+def test_a_full_disk_leaves_the_old_site(built):
+    before = tree(built.public)
+    built.edit("cases/double/case.md", "adds two", "adds too much")
+    built.write("site_src/large.bin", bytes(2_000_000))
+    limited = ["sh", "-c", 'ulimit -f 1000; exec "$@"', "sh", *COMMAND, "build"]
+    result = subprocess.run(limited, cwd=built.root, capture_output=True, text=True)
+    assert result.returncode == 1
+    assert "Free some space" in result.stderr and "Traceback" not in result.stderr
+    assert tree(built.public) == before
+    built.build()
+    assert tree(built.public) == built.clean_build()
+
+
+def test_an_output_on_another_disk_is_staged_inside_itself(built, monkeypatch):
+    monkeypatch.setattr(publishing, "can_rename", lambda *_: False)
+    built.build("--output", "far")
+    built.write("far/.failuremap-staging-killed/index.html", "half")
+    built.build("--output", "far")
+    assert tree(built.root / "far") == tree(built.public)
+
+
+@pytest.mark.parametrize("held", ["public", ".failuremap/public/lock"])
+def test_a_second_build_waits(built, held):
+    built.add("second")
+    before = tree(built.public)
+    with locked(built.root / held, pytest.fail):
+        second = built.spawn("build")
+        assert "Waiting for another build" in second.stderr.readline()
+        assert tree(built.public) == before
+    second.communicate()
+    assert second.returncode == 0 and built.record("FA-00002")
+
+
+def test_a_damaged_cache_is_rebuilt(built):
+    (path,) = built.root.glob(".failuremap/public/*.sqlite")
+    sound, before, chance = path.read_bytes(), tree(built.public), random.Random(1)
+    used = [at for at, byte in enumerate(sound) if byte]
+
+    def flipped():
+        data = bytearray(sound)
+        for at in chance.sample(used, 12):
+            data[at] ^= 1 << chance.randrange(8)
+        return data
+
+    for data in (b"", b"not a database", sound[:6000], flipped(), flipped(), flipped()):
+        path.write_bytes(data)
+        shutil.rmtree(built.public / "cases")
+        built.build()
+        assert tree(built.public) == before
+    assert "0 run" in built.build().out
+
+
+@pytest.mark.parametrize(
+    ("host", "within", "past", "words"),
+    [
+        ("github-pages", (1, 10**9, 1, 1), (1, 10**9 + 1, 1, 1), "GitHub Pages takes 1 GB"),
+        ("cloudflare-pages", (20_000, 1, 1, 1), (20_001, 1, 1, 1), "20,000 on the free plan"),
+        ("cloudflare-pages", (1, 1, 1, 1), (100_001, 1, 1, 1), "100,000 on a paid plan"),
+        ("netlify", (10**6, 1, 1, 54_000), (1, 1, 1, 54_001), "Netlify takes 54,000"),
+    ],
+)
+def test_host_limits(host, within, past, words):
+    assert not list(hosts.host_problems(host, *within))
+    (problem,) = hosts.host_problems(host, *past)
+    assert words in problem.message and problem.severity == "warning"
+    assert not list(hosts.host_problems("s3", *past))
+
+
+def test_a_build_warns_of_its_hosts_limit_every_time(archive):
+    archive.add()
+    archive.configure('host = "Cloudflare-Pages"')
+    archive.write("site_src/film.bin", bytes((25 << 20) + 1))
+    assert "warning: a file is 25.0 MiB, and Cloudflare Pages takes 25 MiB" in archive.build().err
+    assert "host that file elsewhere" in archive.refused("--strict")

@@ -1,0 +1,101 @@
+"""The recipe of docs/members.md, taken from that page and run against nginx on loopback."""
+
+import base64
+import contextlib
+import http.client
+import os
+import re
+import shlex
+import shutil
+import socket
+import ssl
+import subprocess
+import time
+
+import pytest
+
+from support.archives import REPOSITORY, SECRET_CODE, tree
+
+NGINX = shutil.which("nginx", path=os.environ.get("PATH", "") + os.pathsep + "/usr/sbin")
+pytestmark = pytest.mark.skipif(
+    not (NGINX and shutil.which("openssl")), reason="needs nginx and openssl"
+)
+
+# One process, which keeps the user that started it, and no path outside the test's folder.
+MAIN = """\
+daemon off;
+master_process off;
+pid nginx.pid;
+error_log stderr;
+events {{}}
+http {{
+    access_log off;
+    client_body_temp_path temp; proxy_temp_path temp; fastcgi_temp_path temp;
+    uwsgi_temp_path temp; scgi_temp_path temp;
+{server}
+}}
+"""
+CERTIFICATE = (
+    "openssl req -x509 -newkey ec -pkeyopt ec_paramgen_curve:prime256v1 -nodes -days 1 "
+    "-subj /CN=test -addext subjectAltName=IP:127.0.0.1 -keyout members.key -out members.crt"
+)
+
+
+def recipe(folder):
+    page = (REPOSITORY / "docs/members.md").read_text().partition("## A login with nginx")[2]
+    page = page.replace("/etc/nginx", str(folder)).replace("/srv/failure-map", str(folder))
+    return re.findall(r"```(?:sh|nginx)\n(.*?)```", page, re.DOTALL)
+
+
+@contextlib.contextmanager
+def serving(folder, server):
+    with socket.socket() as probe:
+        probe.bind(("127.0.0.1", 0))
+        port = probe.getsockname()[1]
+    server, count = re.subn(r"listen \d+", f"listen 127.0.0.1:{port}", server)
+    assert count == server.count("listen") == 1
+    (folder / "nginx.conf").write_text(MAIN.format(server=server))
+    with subprocess.Popen([NGINX, "-p", folder, "-c", folder / "nginx.conf"]) as nginx:
+        try:
+            while not (folder / "nginx.pid").exists():  # written once it has the port
+                assert nginx.poll() is None
+                time.sleep(0.02)
+            yield port
+        finally:
+            nginx.kill()
+
+
+def test_the_members_edition_is_served_only_to_members(archive, tmp_path):
+    build, invite, server = recipe(tmp_path)
+    archive.add()
+    assert archive.run(*shlex.split(build)[1:]).code == 0
+    quietly = {"shell": True, "check": True, "capture_output": True, "cwd": tmp_path}
+    # In a session of its own there is no terminal, so openssl reads the password from its input.
+    subprocess.run(invite, input=b"open sesame\n" * 2, start_new_session=True, **quietly)
+    subprocess.run(CERTIFICATE, **quietly)
+    trust = ssl.create_default_context(cafile=tmp_path / "members.crt")
+
+    with serving(tmp_path, server) as port:
+
+        def get(path, login=None):
+            headers = {"Authorization": b"Basic " + base64.b64encode(login)} if login else {}
+            link = http.client.HTTPSConnection("127.0.0.1", port, context=trust, timeout=30)
+            with contextlib.closing(link):
+                link.request("GET", f"/{path}", headers=headers)
+                reply = link.getresponse()
+                assert "private" in reply.headers["Cache-Control"]
+                return reply.status, reply.read()
+
+        member, site = b"reader:open sesame", tree(tmp_path / "members")
+        for path, data in site.items():
+            if path.startswith("."):
+                assert get(path, member)[0] == 403
+            elif data is not None:
+                assert get(path)[0] == 401, path
+                assert get(path, member) == (200, data), path
+        status, page = get("cases/FA-00001/", member)
+        assert status == 200 and SECRET_CODE.encode() in page
+        assert get("cases/FA-00001/", b"reader:guess")[0] == 401
+        assert get("no/such/page", member) == (404, site["404.html"])
+        (tmp_path / "members.htpasswd").write_text("")
+        assert get("", member)[0] in (401, 403)
