@@ -9,8 +9,8 @@
 <link rel="self" href="{{ canonical }}"/>
 {% for row, recorded_at in entries %}
 <entry>
-<id>{{ base_url }}cases/{{ row.id }}/</id>
-<link href="{{ base_url }}cases/{{ row.id }}/"/>
+<id>{{ base_url }}{{ case_folder(row.id) }}/</id>
+<link href="{{ base_url }}{{ case_folder(row.id) }}/"/>
 <title>{{ row.title|plain }}</title>
 <summary>{{ row.summary|plain }}</summary>
 <category term="{{ row.category }}"/>

@@ -26,9 +26,13 @@
 
   // Data comes in scripts, which a page may load from disk.
   const loaded = {};
+  let pagePattern; // from the contents, which load before any id is known
   const data = (name) => (loaded[name] ??= new Promise((resolve, reject) => {
     const script = make("script", { src: new URL(name + ".js", folder), onerror: reject });
-    script.onload = () => resolve(script.data);
+    script.onload = () => {
+      pagePattern ??= script.data.page;
+      resolve(script.data);
+    };
     document.head.append(script);
   }));
 
@@ -43,7 +47,7 @@
     const match = (id) => new RegExp(`\\b${id}\\b`, "i").exec(ids)?.[0];
     return match(text) ?? match(`${typed[1]}-0*${typed[2].replace(/^0+/, "")}`);
   };
-  const casePage = (id) => new URL(`../cases/${id}/index.html`, folder);
+  const casePage = (id) => new URL("../" + pagePattern.replace("{id}", id), folder);
 
   // Pagefind takes a lost piece of its index for no matches, so its requests are watched.
   // That is why it runs here and not in a worker.

@@ -1,3 +1,4 @@
+import json
 import re
 import subprocess
 import sys
@@ -61,3 +62,22 @@ def test_the_manuals_example_runs(archive, monkeypatch, capsys):
     manual = (REPOSITORY / "docs/api.md").read_text(encoding="utf-8")
     exec(re.findall(r"```python\n(.*?)```", manual, re.DOTALL)[0], {})
     assert capsys.readouterr().out == "FA-00001 misses ['three', 'zero']\n"
+
+
+def test_long_integers_pass_through_and_the_callers_limit_stays(archive):
+    archive.add(fixtures=[{"label": "long", "input": 7, "expected": 14}])
+    archive.edit("cases/double/fixtures.json", ": 7", ": " + "1" * 5000)
+    archive.edit("cases/double/fixtures.json", ": 14", ": " + "2" * 5000)
+    samples = archive.write("s.jsonl", json.dumps({"task_id": "FA-00001", "solution": REPAIR}))
+    root = archive.root
+    for call in (
+        lambda: failuremap.load(root),
+        lambda: failuremap.build(root).cases,
+        lambda: failuremap.check(root).passed,
+        lambda: failuremap.verify(archive.public, run=True).ok,
+        lambda: list(failuremap.read_records(archive.public)),
+        lambda: sum(failuremap.export(root, root / "data").cases.values()),
+        lambda: failuremap.grade(root, samples).overall.passed,
+    ):
+        assert call()
+        assert sys.get_int_max_str_digits() == sys.int_info.default_max_str_digits

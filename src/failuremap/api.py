@@ -3,19 +3,22 @@
 import os
 from collections.abc import Iterator
 
-from failuremap.archive.folders import find_folders, take_snapshot
-from failuremap.archive.mechanism import load_mechanism
-from failuremap.archive.root import open_archive
-from failuremap.archive.uniqueness import clashes
+from failuremap import pipeline
 from failuremap.commands.author.init import init_archive as init_archive
 from failuremap.commands.author.new import new_mechanism as new_mechanism
 from failuremap.commands.author.writing import Created as Created
+from failuremap.commands.build.command import Summary as Summary
 from failuremap.commands.build.command import build as build
 from failuremap.commands.check.command import check as check
 from failuremap.commands.check.findings import CheckedCase as CheckedCase
 from failuremap.commands.check.findings import CheckedMechanism as CheckedMechanism
 from failuremap.commands.check.findings import CheckSummary as CheckSummary
 from failuremap.commands.check.findings import Mutant as Mutant
+from failuremap.commands.export.command import Exported as Exported
+from failuremap.commands.export.command import export as export
+from failuremap.commands.grade.command import Grades as Grades
+from failuremap.commands.grade.command import grade as grade
+from failuremap.commands.grade.scores import Score as Score
 from failuremap.commands.verify.command import Verification as Verification
 from failuremap.commands.verify.command import verify as verify
 from failuremap.commands.verify.copies import find_copies, record_of
@@ -24,29 +27,27 @@ from failuremap.model import Mechanism as Mechanism
 from failuremap.model import Observation as Observation
 from failuremap.model import Record as Record
 from failuremap.model import Variant as Variant
+from failuremap.model import long_integers
 from failuremap.problems import Problem as Problem
 from failuremap.problems import ProblemError as ProblemError
 from failuremap.problems import UsageError as UsageError
-from failuremap.problems import stops
+from failuremap.problems import (
+    misuse,
+    stops,
+)
 from failuremap.progress import Progress as Progress
-from failuremap.progress import Summary as Summary
 
 
+@long_integers()
 def load(root: str | os.PathLike[str] = ".", *, drafts: bool = False) -> list[Mechanism]:
     """The archive's mechanisms in order of path, held-back repairs included. Nothing is run.
 
     Raises ProblemError with every problem if any is an error.
     """
-    archive = open_archive(root)
-    if missing := archive.missing_repairs():
-        raise ProblemError(missing)
-    folders, problems = find_folders(archive)
-    loaded = [load_mechanism(archive, take_snapshot(archive, each), drafts) for each in folders]
-    problems += [problem for each in loaded for problem in each.problems]
-    problems += clashes((at.path, each.claims) for at, each in zip(folders, loaded, strict=True))
+    mechanisms, problems = pipeline.load_all(pipeline.open_archive(root, drafts), drafts)
     if stops(problems):
         raise ProblemError(*problems)
-    return [each.mechanism for each in loaded if each.mechanism]
+    return mechanisms
 
 
 def read_records(path: str | os.PathLike[str]) -> Iterator[Record]:
@@ -59,5 +60,5 @@ def read_record(path: str | os.PathLike[str]) -> Record:
     first, *_ = find_copies(path)
     if first.kind == "site":
         remedy = "Name one case's folder, or use read_records."
-        raise UsageError(Problem(os.fspath(path), None, "this is a whole site", remedy))
+        raise misuse("this is a whole site", remedy, os.fspath(path))
     return record_of(first)

@@ -1,11 +1,14 @@
 """The frozen values that the stages pass on."""
 
+import contextlib
 import sys
-from collections.abc import Callable, Iterable
+import threading
+from collections.abc import Callable, Iterable, Iterator
 from typing import Any, Literal, TypeAlias
 
 from msgspec import Struct
 
+from failuremap.problems import Problem
 from failuremap.settings import Limits, Settings
 
 Edition: TypeAlias = Literal["public", "members"]
@@ -17,6 +20,8 @@ Outcome: TypeAlias = Literal["passed", "failed", "error", "timeout", "crashed"]
 Fixture: TypeAlias = dict[str, Any]
 # A path inside the site, with forward slashes, and its content.
 File: TypeAlias = tuple[str, bytes]
+# A source file's path, and the digest of its text.
+FileDigest: TypeAlias = tuple[str, str]
 
 FAILURE = "failure"
 REPAIR = "repair"
@@ -27,6 +32,21 @@ def id_order(case_id: str) -> tuple[str, int, str]:
     """The key that sorts FA-99999 before FA-100000."""
     prefix, _, number = case_id.partition("-")
     return prefix.upper(), int(number), case_id
+
+
+class Traits(Struct, frozen=True, kw_only=True):
+    """What a form can do. Ask this, and never which form it is."""
+
+    has_entry: bool  # its fixtures are calls of one function, and the record holds them
+    judges_itself: bool  # each source holds the fixtures and reports its own verdicts
+    may_hang: bool
+    graded: bool
+
+
+TRAITS: dict[Form, Traits] = {
+    "function": Traits(has_entry=True, judges_itself=False, may_hang=True, graded=True),
+    "script": Traits(has_entry=False, judges_itself=True, may_hang=False, graded=False),
+}
 
 
 class Prose(Struct, frozen=True):
@@ -57,6 +77,16 @@ class Claim(Struct, frozen=True, array_like=True, gc=False):
 
     id: str
     line: int | None  # in case.md
+
+
+class Outline(Struct, frozen=True, array_like=True, gc=False):
+    """What the checks across mechanisms need of one, which may be a draft or have errors."""
+
+    folder: str
+    claims: list[Claim]
+    problems: list[Problem]
+    published: list[FileDigest] = []
+    held: FileDigest | None = None  # its held-back repair
 
 
 class Mechanism(Struct, frozen=True, kw_only=True):
@@ -201,7 +231,7 @@ class Listing(Struct, frozen=True, kw_only=True, array_like=True, gc=False):
 
 
 class Asset(Struct, frozen=True):
-    """A file of site_src/ or of the theme."""
+    """A file of site_src/, which may be too large to hold."""
 
     path: str  # inside that folder, with forward slashes
     origin: str  # where to read it
@@ -221,7 +251,7 @@ class Site(Struct, frozen=True):
     root: str
     edition: Edition
     settings: Settings
-    theme: tuple[Asset, ...]  # ours, with the archive's templates/ laid over it
+    theme: tuple[File, ...]  # ours, with the archive's templates/ laid over it
     pages: tuple[Page, ...]
     assets: tuple[Asset, ...]  # the rest of site_src/, but for site.toml
 
@@ -243,6 +273,18 @@ class Part(Struct, frozen=True):
     themed: bool = True  # false if it uses no template, so that a new theme leaves it be
 
 
-# Python's default of 4,300 digits would stop values being read, hashed and shown whole.
-if 0 < sys.get_int_max_str_digits() < MAX_DIGITS:
-    sys.set_int_max_str_digits(MAX_DIGITS)
+_digits_lock = threading.Lock()
+_digits_before: list[int] = []  # one entry for each call in progress
+
+
+@contextlib.contextmanager
+def long_integers() -> Iterator[None]:
+    """Lifts Python's limit of 4,300 digits, which the whole process shares, until all calls end."""
+    with _digits_lock:
+        _digits_before.append(limit := sys.get_int_max_str_digits())
+        sys.set_int_max_str_digits(limit and max(limit, MAX_DIGITS))
+    try:
+        yield
+    finally:
+        with _digits_lock:
+            sys.set_int_max_str_digits(_digits_before.pop())

@@ -1,12 +1,13 @@
 """What a user is told when something is wrong."""
 
+import contextlib
 import difflib
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from typing import Literal
 
 from msgspec import Struct
 
-from failuremap.text import visible
+from failuremap.text import one_line
 
 
 class Problem(Struct, frozen=True):
@@ -21,9 +22,7 @@ class Problem(Struct, frozen=True):
     def __str__(self) -> str:
         place = f"{self.file}:{self.line}" if self.line else self.file
         head = f"{place}: {self.severity}" if place else self.severity
-        # One line each: at the start of a line, a user's text could pass for a CI command.
-        lines = (f"{head}: {self.message}", f"    fix: {self.remedy}")
-        return "\n".join(visible(line).replace("\n", "\\n") for line in lines)
+        return one_line(f"{head}: {self.message}") + "\n" + one_line(f"    fix: {self.remedy}")
 
 
 class ProblemError(Exception):
@@ -46,10 +45,19 @@ def refuse(file: str, line: int | None, message: str, remedy: str) -> ProblemErr
     return ProblemError(Problem(file, line, message, remedy))
 
 
-def halted(work: str, error: OSError, remedy: str) -> Problem:
-    """What to say when the system, rather than the archive, ends a command."""
-    message = f"the {work} could not go on: {error.strerror or error}"
-    return Problem(str(error.filename or ""), None, message, remedy)
+def misuse(message: str, remedy: str, file: str = "") -> UsageError:
+    """One error in the call, ready to raise."""
+    return UsageError(Problem(file, None, message, remedy))
+
+
+@contextlib.contextmanager
+def reporting_os_errors(command: str) -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        message = f"the {command} could not go on: {error.strerror or error}"
+        remedy = "Free some space or mend the permissions, then run it again."
+        raise refuse(str(error.filename or ""), None, message, remedy) from error
 
 
 def stops(problems: Iterable[Problem], strict: bool = False) -> bool:
@@ -61,6 +69,6 @@ def stops(problems: Iterable[Problem], strict: bool = False) -> bool:
 def suggest(word: str, known: Iterable[str]) -> str:
     """The remedy for a word that is none of the known ones."""
     choices = {choice.casefold(): choice for choice in known}
-    if close := difflib.get_close_matches(word.casefold()[:100], choices, n=1):
+    if close := difflib.get_close_matches(word.casefold()[:100], choices, n=1, cutoff=0.75):
         return f'Did you mean "{choices[close[0]]}"?'
     return f"Use one of: {', '.join(list(choices.values())[:20])}."

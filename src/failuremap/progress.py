@@ -1,12 +1,10 @@
-"""What a build tells its caller, as it goes and when it ends."""
+"""How far a command is, and how much work it has done."""
 
 import contextlib
 import time
 from collections.abc import Iterator
 
 from msgspec import Struct
-
-from failuremap.problems import Problem
 
 STAGES = ("load", "run", "verify", "render", "write")
 
@@ -44,21 +42,3 @@ class Tally(Struct):
         self.files_written += other.files_written
         for stage, seconds in other.seconds.items():
             self.seconds[stage] = self.seconds.get(stage, 0) + seconds
-
-
-class Summary(Struct, frozen=True, kw_only=True):
-    """A build that succeeded."""
-
-    output: str
-    mechanisms: int
-    cases: int
-    cases_run: int  # those with at least one new run
-    cases_reused: int
-    runs: int
-    files: int
-    files_written: int
-    files_removed: int
-    size: int  # bytes
-    seconds: float
-    stage_seconds: dict[str, float]  # added up over the workers
-    problems: tuple[Problem, ...]  # warnings and notes

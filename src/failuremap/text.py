@@ -11,6 +11,9 @@ HIDDEN = re.compile(
     "[\x00-\x08\x0b-\x1f\x7f-\x9f\u061c\u200b\u200e\u200f\u2028-\u202e\u2060\u2066-\u2069"
     "\ud800-\udfff\ufdd0-\ufdef\ufeff\ufffe\uffff]"
 )
+# A GitHub Actions runner obeys "::" at the start of a line, and "##[" anywhere.
+RUNNER_COMMAND = re.compile(r"(^\s*(?=::)|#(?=#\[))(.)")
+WINDOWS_DEVICE = re.compile(r"con|prn|aux|nul|com\d|lpt\d", re.IGNORECASE)
 SLUG = re.compile("[a-z0-9]+(?:-[a-z0-9]+)*")
 
 
@@ -19,9 +22,25 @@ def visible(text: str) -> str:
     return HIDDEN.sub(lambda found: found[0].encode("unicode_escape").decode(), text)
 
 
-@lru_cache(maxsize=4096)
+def one_line(text: str) -> str:
+    """The text as a line of a terminal or log, where it must do nothing but be read."""
+    line = visible(text).replace("\n", "\\n").replace("\t", "\\t")
+    return RUNNER_COMMAND.sub(lambda found: f"{found[1]}\\x{ord(found[2]):x}", line)
+
+
+def counted(number: int, one: str, many: str = "") -> str:
+    return f"{number:,} {one if number == 1 else many or one + 's'}"
+
+
 def slug(name: str) -> str:
-    """A non-empty ASCII address that depends on the name alone, so it never moves.
+    """The name's folder in the site. Windows refuses a folder that is named after a device."""
+    key = name_key(name)
+    return f"{key}-{short_hash(key)}" if WINDOWS_DEVICE.fullmatch(key) else key
+
+
+@lru_cache(maxsize=4096)
+def name_key(name: str) -> str:
+    """Non-empty ASCII that depends on the name alone. Dataset splits hash it: never change it.
 
     Names share one only if they differ in letter case, Unicode form, or spaces for hyphens.
     """
@@ -32,4 +51,8 @@ def slug(name: str) -> str:
     words = "-".join(re.findall("[a-z0-9]+", plain.lower()))[:60].rstrip("-")
     if words and words == folded:
         return words
-    return f"{words}-{hashlib.sha256(folded.encode()).hexdigest()[:8]}".lstrip("-")
+    return f"{words}-{short_hash(folded)}".lstrip("-")
+
+
+def short_hash(text: str) -> str:
+    return hashlib.sha256(text.encode()).hexdigest()[:8]

@@ -19,7 +19,9 @@ import traceback
 from collections.abc import Callable, Iterable, Iterator
 from typing import IO, Any, Generic, Protocol, Self, TypeVar
 
+from failuremap.model import long_integers
 from failuremap.problems import ProblemError, refuse
+from failuremap.progress import Progress
 
 WORKER = f"import sys; sys.path[:] = sys.argv[1:]; from {__name__} import work; work()"
 
@@ -56,7 +58,7 @@ def pin(pids: list[int]) -> None:
 
 
 def collect_seldom() -> None:
-    """For a process of our own, which makes many objects and few cycles."""
+    """Collect garbage less often, since we make many objects and few cycles."""
     gc.set_threshold(50_000)
 
 
@@ -67,10 +69,12 @@ def batches(items: Iterable[Task], size: int) -> Iterator[list[Task]]:
 
 
 class Pool(Generic[State]):
-    """Each worker calls `make_state` once, and passes what it gives to every task."""
+    """Each process calls `make_state` once, and passes what it gives to every task."""
 
-    def __init__(self, jobs: int, make_state: Callable[[], State]) -> None:
-        self.jobs = jobs
+    def __init__(
+        self, jobs: int | None, make_state: Callable[[], State], progress: Progress | None
+    ) -> None:
+        self.jobs, self.progress = job_count(jobs), progress or Progress()
         self.make_state = make_state
         self.own_state: State | None = None
         self.workers: list[subprocess.Popen[bytes]] = []
@@ -93,40 +97,51 @@ class Pool(Generic[State]):
                 worker.kill()
 
     def map(
-        self, function: Callable[[State, Task], Result], tasks: Iterable[Task], small: bool = False
+        self,
+        step: str,
+        total: int,
+        function: Callable[[State, list[Task]], Result],
+        groups: Iterable[list[Task]],
+        small: bool = False,
     ) -> Iterator[Result]:
-        """Results in the order that they finish. Take them all before the next call.
+        """One result for each group, in order. Take them all before the next call.
 
-        No worker is started for a single task, or for tasks that the caller knows to be `small`.
+        No process is started for a single group, or for work that the caller knows to be `small`.
         """
-        waiting = iter(tasks)
+        self.progress.start(step, total)
+        waiting = iter(groups)
         first = list(itertools.islice(waiting, self.jobs))
+        waiting = itertools.chain(first, waiting)
         if not self.workers and (small or len(first) < 2):
-            for task in itertools.chain(first, waiting):
+            for group in waiting:
                 self.own_state = self.own_state or self.make_state()
-                yield function(self.own_state, task)
+                yield function(self.own_state, group)
+                self.progress.advance(len(group))
             return
         if not small:
             self.start(len(first))
-        messages = (pack((function, task)) for task in itertools.chain(first, waiting))
-        busy = 0
-        for worker, message in zip(self.workers, messages, strict=False):
-            send(worker.stdin, message)
-            busy += 1
+        tasks = ((at, len(group), pack((function, group))) for at, group in enumerate(waiting))
+        busy = dict(zip(self.workers, tasks, strict=False))
+        for worker, task in busy.items():
+            send(worker.stdin, task[2])
+        early, due = {}, 0
         while busy:
-            ready = next(messages, None)  # made while the workers are busy, so that none waits
+            ready = next(tasks, None)  # made while the workers are busy, so that none waits
             worker, reply = self.replies.get()
             if reply is None:
                 remedy = "Try again, with fewer --jobs if memory is short."
                 raise refuse("", None, f"a worker process ended with code {worker.wait()}", remedy)
-            result, error = reply
+            number, size, _ = busy.pop(worker)
+            early[number], error = reply
             if error:
                 raise error
             if ready:
-                send(worker.stdin, ready)
-            else:
-                busy -= 1
-            yield result
+                busy[worker] = ready
+                send(worker.stdin, ready[2])
+            while due in early:
+                yield early.pop(due)
+                due += 1
+            self.progress.advance(size)
 
     def start(self, count: int) -> None:
         """Have this many workers ready, if that is several and `jobs` allows it."""
@@ -174,8 +189,9 @@ def received(stream: IO[bytes]) -> Iterator[Any]:
             yield pickle.load(stream)
 
 
+@long_integers()
 def work() -> None:
-    """The life of a worker."""
+    """The main loop of a worker process."""
     collect_seldom()
     replies = os.fdopen(os.dup(1), "wb")
     os.dup2(2, 1)

@@ -73,7 +73,7 @@ const shiftLines = (area, deeper) => {
 // Builds the playground after its heading, and gives the text area.
 export async function open(heading) {
   const [caseJson] = await Promise.all([loadCase(), loadStyle()]);
-  const { form, implementations: { failure } } = JSON.parse(caseJson);
+  const { fixtures, implementations: { failure } } = JSON.parse(caseJson);
   const count = failure.observations.length;
   const kept = draft.read();
 
@@ -92,8 +92,8 @@ export async function open(heading) {
   const progress = make("span", { className: "note" });
   const output = make("samp");
   const printed = make("details", { className: "note", hidden: true },
-    make("summary", {}, form === "script" ? "Printed by the script" : "Printed while loading"), output);
-  const columns = ["Boundary fixture", ...(form === "script" ? [] : ["Input"]), "Actual", "Expected", "Outcome"];
+    make("summary", {}, fixtures ? "Printed while loading" : "Printed by the script"), output);
+  const columns = ["Boundary fixture", ...(fixtures ? ["Input"] : []), "Actual", "Expected", "Outcome"];
   const rows = make("tbody");
   const results = make("div", { className: "panel scroll", tabIndex: 0, hidden: true },
     make("table", { className: "results", ariaLabel: "Results of your fix" },

@@ -100,8 +100,8 @@ export class Runner {
   async *run(source) {
     try {
       let python = await this.prepare();
-      const { form, fixtures } = this.#case;
-      if (form === "script") {
+      const { fixtures } = this.#case;
+      if (!fixtures) {
         yield { doing: "Running the script…" };
         return yield await this.#whole(python, ["script", source], "did not finish");
       }

@@ -9,15 +9,16 @@ import os
 import random
 import sys
 from copy import deepcopy
+from types import SimpleNamespace
 
 import check
 
-from failuremap.site.cells import cell, contrasted, written
-from failuremap.site.escaping import escape
+from failuremap.execution.harness.script import ProtocolError, read_verdict
+from failuremap.site.cells import result_row
 from failuremap.text import visible
 
 FILENAME = "fix.py"
-OUTCOMES = {"timeout": "Timed out"}
+NO_SCRATCH = "<scratch>"  # there is no such folder here, so its path is replaced by itself
 
 
 class Session:
@@ -76,10 +77,7 @@ class Session:
         given = deepcopy(check.arguments(self.case["fixtures"][at]))
         room = self.case["limits"]["result_kb"] << 10
         sent = self.enter(check.call, self.function, given, FILENAME, room)
-        report = check.parse_report(sent.encode())
-        where = f" (line {report['line']})" if report.get("line") else ""
-        report["detail"] = check.without_addresses(report["detail"]) + where
-        return self.judged(at, report, self.output())
+        return self.judged(at, check.parse_report(sent.encode()), self.output())
 
     def stopped(self, at, outcome, detail, output):
         """The row of a call that the worker before this one did not finish."""
@@ -87,9 +85,9 @@ class Session:
 
     def judged(self, at, report, output):
         fixture = self.case["fixtures"][at]
-        seen = check.judge(fixture, {**report, "printed": shown(output)})
+        seen = observation(check.observe(fixture, report, output, NO_SCRATCH))
         given = ", ".join(map(repr, check.arguments(fixture)))
-        return {"rows": [row(at, seen, given, fixture.get("tolerance", 0))]}
+        return {"rows": [visible(result_row(at, seen, given, fixture))]}
 
     def script(self, source):
         sys.stderr = open(os.devnull, "w")  # noqa: SIM115 - it must not hide the last line
@@ -104,56 +102,21 @@ class Session:
             report = check.describe(error, FILENAME)
             return self.fault(f"did not finish: {report['detail']}", report["line"])
         output = self.output()
-        before, _, last = output.rstrip().rpartition(b"\n")
         try:
-            verdict = json.loads(last)
-            seen = [observation(each) for each in verdict["observations"]]
-            claims = verdict["passed"], status
-        except (ValueError, TypeError, KeyError, RecursionError, check.TooLargeError):
-            return self.fault("did not print its observations as its last line", None, output)
-        recorded = self.case["implementations"]["failure"]["observations"]
-        if not check.equal(checks(seen), checks(recorded)):
+            reported, before = read_verdict(output, status)
+        except ProtocolError as error:
+            return self.fault(error.args[0], None, output)
+        seen = list(map(observation, reported))
+        recorded = map(observation, self.case["implementations"]["failure"]["observations"])
+        if not check.same_checks(seen, recorded):
             return self.fault("reports other labels or expected values than the case", None, output)
-        passed = all(each["passed"] for each in seen)
-        if claims != (passed, 0 if passed else 1):
-            return self.fault(
-                'gives checks, a "passed" and an exit code that disagree', None, output
-            )
-        return {"rows": [row(at, each) for at, each in enumerate(seen)], "printed": shown(before)}
+        rows = [visible(result_row(at, each, None, {})) for at, each in enumerate(seen)]
+        return {"rows": rows, "printed": shown(before)}
 
 
-def observation(reported):
-    seen = {key: check.plain(reported[key]) for key in ("check", "actual", "expected")}
-    passed = reported["passed"] is True
-    return {**seen, "passed": passed, "outcome": "passed" if passed else "failed"}
-
-
-def checks(observations):
-    return [[each["check"], each["expected"]] for each in observations]
+def observation(fields):
+    return SimpleNamespace(**{"detail": "", "printed": "", **fields})
 
 
 def shown(output):
-    most = check.PRINTED_LENGTH
-    text = check.without_addresses(output[: 8 * most].decode(errors="backslashreplace"))
-    return visible(text if len(text) <= most else text[:most] + "\n[cut short]")
-
-
-def row(at, seen, given=None, tolerance=0):
-    """The HTML of a row, as on the page."""
-    if seen["passed"]:
-        actual, expected = written(seen["actual"]), written(seen["expected"])
-    else:
-        actual, expected = contrasted(seen["actual"], seen["expected"], tolerance)
-    actual, expected = cell(actual), cell(expected)
-    if "detail" in seen:
-        actual += f"<div class=note>{escape(seen['detail'])}</div>"
-    if "printed" in seen:
-        printed = f"<summary>Printed output</summary><samp>{escape(seen['printed'])}</samp>"
-        actual += f"<details class=note>{printed}</details>"
-    if tolerance:
-        expected += f"<div class=note>within {tolerance!r}</div>"
-    outcome = OUTCOMES.get(seen["outcome"], seen["outcome"].capitalize())
-    values = [actual, expected] if given is None else [cell(given), actual, expected]
-    cells = "".join(f"<td>{each}</td>" for each in [*values, outcome])
-    label = escape(seen["check"]) or at + 1
-    return visible(f"<tr{'' if seen['passed'] else ' class=bad'}><th>{label}</th>{cells}</tr>")
+    return visible(check.shown(output, NO_SCRATCH))

@@ -9,10 +9,9 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+import failuremap
 from failuremap.archive import bounds
-from failuremap.archive.folders import find_folders, take_snapshot
-from failuremap.archive.mechanism import load_mechanism
-from failuremap.archive.root import open_archive
+from failuremap.model import long_integers
 from failuremap.problems import ProblemError, stops
 from support.archives import FAILURE, FIXTURES, PROSE, REPOSITORY, Archive
 
@@ -48,6 +47,7 @@ def test_each_limit_is_refused_by_name(archive):
         assert any(line.startswith(f"cases/{name}/") and words in line for line in lines), name
 
 
+@long_integers()
 def test_values_at_the_limits_are_published(archive):
     deep = json.loads("[" * 61 + "]" * 61)  # inside the variants, a list and a fixture
     values = [deep, 10**5000, "\ud800", *range(997)]
@@ -61,11 +61,10 @@ def test_values_at_the_limits_are_published(archive):
 def load(root):
     """The problems that reading the archive finds."""
     try:
-        opened = open_archive(root)
+        failuremap.load(root)
     except ProblemError as error:
         return error.problems
-    snapshots = [take_snapshot(opened, folder) for folder in find_folders(opened)[0]]
-    return [problem for each in snapshots for problem in load_mechanism(opened, each).problems]
+    return ()
 
 
 def test_a_file_full_of_mistakes_reports_the_first_few(archive):
@@ -87,7 +86,7 @@ def test_runs_of_one_character_are_read_in_linear_time(archive):
         (archive.add(f"json-{number}") / "fixtures.json").write_text(text)
     program = (
         "import resource, sys; resource.setrlimit(resource.RLIMIT_CPU, (20, 20));"
-        "from test_input_limits import load; assert load(sys.argv[1])"
+        "from archive.test_input_limits import load; assert load(sys.argv[1])"
     )
     subprocess.run(
         [sys.executable, "-c", program, archive.root], cwd=REPOSITORY / "tests", check=True

@@ -2,6 +2,7 @@
 
 import contextlib
 import os
+import shutil
 import socket
 import subprocess
 import sys
@@ -11,10 +12,8 @@ from pathlib import Path
 
 import pytest
 
-from failuremap.commands.grade.command import grade
+from failuremap import ProblemError, Progress, grade
 from failuremap.execution.cluster import Cluster
-from failuremap.problems import ProblemError
-from failuremap.progress import Progress
 from support.archives import REPAIR, tree
 from support.samples import RESULTS, SAMPLES, graded, line, read_results, slow_lines, write_samples
 
@@ -26,7 +25,7 @@ FEWER_GUARDS = "os.environ['FAILUREMAP_DISABLE'] = 'limits'"
 NOT_INSTALLED = "sys.modules['failuremap'] = None"
 # Killed, by its own id, in the middle of a task of candidates.
 DIES = """
-from failuremap.execution.runner import ImpatientRunner as Runner
+from failuremap.execution.runner import Runner
 def run(self, job, run=Runner.run, seen=[]):
     seen += [job] * (job.filename == "solution.py")
     if len(seen) > 5:
@@ -93,6 +92,10 @@ def test_a_cluster_gives_what_one_machine_does_though_a_worker_is_killed(archive
     result = archive.build("--scheduler", nodes.address, "--jobs", "2")
     assert "0 reused" in result.out
     assert tree(archive.public) == archive.clean_build()
+    shutil.rmtree(archive.root / ".failuremap")
+    assert archive.run("export", "there", "--scheduler", nodes.address).code == 0
+    assert archive.run("export", "here").code == 0
+    assert tree(archive.root / "there") == tree(archive.root / "here")
 
     lines = [
         *slow_lines(40),
@@ -118,6 +121,7 @@ def test_every_unfit_worker_is_refused_by_name(archive, nodes):
         NOT_INSTALLED: "cannot load Failure Map",
     }
     workers = nodes.add_workers(*reasons)
+    assert "refused" in archive.run("export", "data", "--scheduler", nodes.address).err
     report = archive.refused("--scheduler", nodes.address).splitlines()
     for worker, reason in zip(workers, reasons.values(), strict=True):
         assert any(row.startswith(f"{worker.address}:") and reason in row for row in report), report

@@ -10,6 +10,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from failuremap.execution.harness.values import plain, without_addresses
+from failuremap.model import long_integers
 from support.archives import Archive
 from support.runs import run
 
@@ -100,6 +101,7 @@ def in_both(archive, folder, fixtures):
     return archive.observations()[:-1]
 
 
+@long_integers()
 def test_the_rule(archive, tmp_path):
     fixtures = [{"label": text, "input": text, **fixture} for text, fixture, _, _ in RULE]
     seen = in_both(archive, tmp_path, fixtures)

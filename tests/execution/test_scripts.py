@@ -70,12 +70,12 @@ exit(1)
 @pytest.mark.parametrize(
     ("failure", "message"),
     [
-        (script("N", ending=""), "exit code 0 disagree"),
+        (script("N", ending=""), "exit code 0 that disagree"),
         (script("N", ending="raise SystemExit(3)"), "exited with code 3"),
         (script("N", ending="1 / 0"), "failure.py:10: error: the script did not finish: ZeroDiv"),
         (script("N", ending="while N == 1: pass"), "did not end within 0.2 s"),
-        (script("N", ending="print('bye'); exit(1)"), "last line is not its observations"),
-        (script("N", label="1"), "last line is not its observations"),
+        (script("N", ending="print('bye'); exit(1)"), "did not print its observations"),
+        (script("N", label="1"), "did not print its observations"),
         (script("N", label="'other'"), "other labels or expected values"),
         (script("N", expected="5"), "other labels or expected values"),
         ('N = 1\nprint(\'{"observations": [], "passed": true}\')', "reported no fixtures"),

@@ -48,7 +48,10 @@ class Trials:
 
     def recover(self, moment):
         """Whether the kill left a mixture of the two sites."""
-        left = tree(self.archive.public)
+        # The staging folder starts out here, empty, and is moved to the cache at once.
+        left = {
+            p: data for p, data in tree(self.archive.public).items() if data or "-staging-" not in p
+        }
         for path, data in left.items():
             assert data in (self.old.get(path, b"?"), self.new.get(path, b"?")), (moment, path)
         self.archive.build()

@@ -1,15 +1,15 @@
 """Publishing loses nothing: not the old site, not a kept file, not a file elsewhere."""
 
+import errno
 import os
 import random
 import shutil
 import subprocess
 import sys
-from functools import partial
 
 import pytest
 
-from failuremap.output import hosts, publishing, staging
+from failuremap.output import hosts
 from failuremap.output.lock import locked
 from support.archives import COMMAND, tree
 
@@ -62,38 +62,39 @@ def test_kept_files_stay_and_all_else_goes(archive):
     assert tree(archive.public) == before
 
 
-@pytest.mark.parametrize("builds", [1, 2], ids=["as first written", "as found in place"])
-def test_a_case_folder_is_listed_only_once_it_has_changed(built, monkeypatch, builds):
-    folder, listed, listdir = built.public / "cases/FA-00001", [], os.listdir
-    if not staging.keeps_folder_times(str(built.write("probe/file", "").parent)):
-        pytest.skip("this disk does not keep the times of folders")
-    if builds == 2:
-        built.edit("cases/double/case.md", "adds two", "adds 2")
-        built.build()
-        built.build()
-    before = tree(built.public)
-    monkeypatch.setattr(os, "listdir", lambda path: listed.append(str(path)) or listdir(path))
-    built.build()
-    assert str(folder) not in listed
-    (folder / "stray.txt").write_text("stale")
-    built.build()
-    assert str(folder) in listed and tree(built.public) == before
-
-
-def test_a_disk_that_keeps_no_folder_times_is_pruned_too(built, monkeypatch):
+def test_a_stray_file_is_found_though_its_folder_keeps_its_time(built):
     before, folder = tree(built.public), built.public / "cases/FA-00001"
-    mkdir, rmdir = os.mkdir, os.rmdir
-
-    def unnoticed(change, path, *more, **options):
-        was = os.stat(parent := os.path.dirname(path) or ".")
-        change(path, *more, **options)
-        os.utime(parent, ns=(was.st_atime_ns, was.st_mtime_ns))
-
-    monkeypatch.setattr(os, "mkdir", partial(unnoticed, mkdir))
-    monkeypatch.setattr(os, "rmdir", partial(unnoticed, rmdir))
-    os.mkdir(folder / "stray")
-    built.build()
+    was = folder.stat()
+    (folder / "repair.py").write_text("stray")
+    os.utime(folder, ns=(was.st_atime_ns, was.st_mtime_ns))  # as `cp -a` of a backup does
+    assert "removed cases/FA-00001/repair.py," in built.build().err
     assert tree(built.public) == before
+
+
+def test_a_removed_file_is_named_unless_a_build_made_it(built):
+    built.add("second", category="Other")
+    built.write("site_src/old.txt", "ours")
+    built.build()
+    shutil.rmtree(built.root / "cases/second")
+    (built.root / "site_src/old.txt").unlink()
+    built.write("public/notes.txt", "mine")
+    report = built.build("--strict").err
+    assert "note: removed notes.txt, which" in report and "`keep`" in report
+    assert tree(built.public) == built.clean_build()
+
+
+def test_files_get_the_group_of_a_setgid_output(archive):
+    groups = [os.getgid() + 1] if os.getuid() == 0 else {*os.getgroups()} - {os.getgid()}
+    if not groups:
+        pytest.skip("this user has only one group")
+    group = min(groups)
+    archive.add()
+    archive.public.mkdir()
+    os.chown(archive.public, -1, group)
+    archive.public.chmod(0o2750)
+    archive.spawn("build", umask=0o027).communicate()
+    found = {(p.stat().st_gid, p.stat().st_mode & 0o7777) for p in archive.public.rglob("*")}
+    assert found == {(group, 0o640), (group, 0o2750)}
 
 
 def test_a_kept_file_is_never_replaced(built):
@@ -171,7 +172,10 @@ def test_a_full_disk_leaves_the_old_site(built):
 
 
 def test_an_output_on_another_disk_is_staged_inside_itself(built, monkeypatch):
-    monkeypatch.setattr(publishing, "can_rename", lambda *_: False)
+    def across_disks(*_):
+        raise OSError(errno.EXDEV, "Invalid cross-device link")
+
+    monkeypatch.setattr(os, "rename", across_disks)
     built.build("--output", "far")
     built.write("far/.failuremap-staging-killed/index.html", "half")
     built.build("--output", "far")

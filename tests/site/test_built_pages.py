@@ -16,6 +16,7 @@ import pytest
 
 from failuremap.records.case_json import decode_record
 from failuremap.site.page_reader import disagreements
+from support import made_up
 from support.archives import Archive
 from support.browser import chromium, open_tab, serve, tab  # noqa: F401
 from support.made_up import ROOT, Read
@@ -117,3 +118,26 @@ def test_a_reader_downloads_the_bundle_and_runs_the_page_s_commands(tab, public,
     codes = subprocess.check_output(["sh", "-c", script], cwd=tmp_path, env=path, text=True)
     recorded = [each.exit_code for each in record.implementations.values()]
     assert list(map(int, codes.split())) == [0, 0, *recorded]
+
+
+def test_no_address_is_a_name_that_windows_reserves(archive):
+    archive.add(category="Aux", front='tags = ["nul", "COM1"]\nevaluation_group = "con"')
+    archive.build("--strict")
+    names = {path.name for path in archive.public.rglob("*")}
+    assert not names & {"aux", "nul", "com1", "con"}
+    links = re.findall(
+        r'href="\.\./\.\./((?:tags|groups|categories)/[\w-]+/index.html)', archive.page()
+    )
+    assert len(links) == 4 and all((archive.public / link).is_file() for link in links)
+
+
+@pytest.mark.parametrize(
+    ("count", "variant", "linked"),
+    [(1, 1, 1), (2, 2, 2), (12, 1, 12), (1000, 1, 12), (1000, 500, 23)],
+)
+def test_a_page_links_only_the_variants_near_it(count, variant, linked):
+    ids = {str(number): f"FA-{number:05}" for number in range(1, count + 1)}
+    page = made_up.case_page(made_up.record(id=ids[str(variant)], variant=variant, variants=ids))
+    shown = re.findall(r">(FA-\d+)</a>", page.partition("<dt>Variants")[2])
+    assert len(shown) == len({*shown}) == linked
+    assert {ids["1"], ids[str(variant)], ids[str(count)]} <= {*shown}

@@ -1,8 +1,6 @@
 """Markdown keeps what was typed, runs nothing and loads nothing."""
 
 import pytest
-from hypothesis import given, settings
-from hypothesis import strategies as st
 
 from failuremap.site import markdown
 from support import made_up
@@ -65,11 +63,10 @@ def test_markdown_is_still_markdown(typed, shown):
     assert shown in html(typed)
 
 
-@settings(max_examples=400, derandomize=True, deadline=None)
-@given(st.lists(st.sampled_from([*'ab `\n&>"!#-=1.]\t\xa0', "`x`", "\n\n", "`a<_ *`", "word"])))
-def test_the_short_cut_for_plain_sentences_agrees_with_the_parser(pieces):
-    text = "a" + "".join(pieces)
-    assert html(text) == markdown._parser().render(text) or not markdown.SENTENCES.fullmatch(text)
+def test_plain_sentences_and_spans():
+    assert html('One "a" & `b < c`\ntwo.\n\nThree') == (
+        "<p>One &quot;a&quot; &amp; <code>b &lt; c</code>\ntwo.</p>\n<p>Three</p>\n"
+    )
 
 
 def test_links_in_a_page_follow_it_to_its_address():

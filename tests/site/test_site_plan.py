@@ -1,5 +1,6 @@
 """The pages and files outside cases/."""
 
+import gzip
 import re
 import subprocess
 import sys
@@ -9,7 +10,7 @@ from xml.etree import ElementTree
 import pytest
 from msgspec.structs import replace
 
-from failuremap.problems import ProblemError
+from failuremap import ProblemError
 from failuremap.site import pagefind, search
 from failuremap.site.plan import plan
 from failuremap.text import HIDDEN, slug
@@ -140,7 +141,7 @@ def test_a_large_archive_has_small_pages_and_changes_little():
     after = list(plan(on, some))
     changed = [part for part in after if before.get(part.name) != part.arguments]
     assert len({part.name for part in after}) == len(after) > 300
-    assert len(changed) <= 25
+    assert len(changed) <= 28
     assert [part.heavy for part in changed].count(True) == 1
     made = rendered(on, [part for part in changed if not part.heavy])
     assert len(texts(made["feed.xml"], "entry")) == 50
@@ -204,7 +205,7 @@ def test_a_template_can_be_replaced_and_a_style_sheet_added(tmp_path):
         ("case.html", b"\n{{ checks|slug }}", "TypeError"),
         ("case.html", b"\n{% include 'gone.html' %}", 'no template "gone.html"'),
         ("case.html", b"\n{% include 'case.html' %}", "RecursionError"),
-        ("macros.html", b"\n\xff", "not UTF-8"),
+        ("macros.html", b"\n\xff", "not valid UTF-8"),
     ],
 )
 def test_a_fault_in_a_template_names_its_file_and_line(tmp_path, name, text, message):
@@ -216,10 +217,8 @@ def test_a_fault_in_a_template_names_its_file_and_line(tmp_path, name, text, mes
     assert problem.remedy
 
 
-def test_words_that_queries_skip_are_not_indexed(monkeypatch):
-    given = []
-    monkeypatch.setattr(pagefind, "index", lambda records, _: given.extend(records) or [])
+def test_words_that_queries_skip_are_not_indexed():
     words = search.SKIPPED.replace("[a-z0-9]", "X").replace("|", " ")
-    one = replace(record(), title=f"{words} without")
-    list(search.index(site(), lambda _: one, "all", True, [(one.id, "")]))
-    assert given[0]["meta"]["title"].split() == ["without"]
+    made = made_up.files(site(), [replace(record(), title=f"{words} without")], search=True)
+    (fragment,) = [gzip.decompress(data) for path, data in made.items() if "/fragment/" in path]
+    assert re.search(rb'"title":" *without"', fragment)

@@ -11,7 +11,7 @@ import signal
 import sys
 import threading
 
-from failuremap.commands.build.command import build
+from failuremap import build
 
 CHANGES = ("os.rename", "os.remove", "os.rmdir", "os.mkdir", "sqlite3.connect")
 

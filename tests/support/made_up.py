@@ -20,7 +20,6 @@ from failuremap.model import (
 )
 from failuremap.settings import Settings
 from failuremap.site.case_page import case_pages
-from failuremap.site.downloads import dataset_parts
 from failuremap.site.plan import plan
 
 ROOT = Path(__file__).parents[2]
@@ -64,7 +63,7 @@ def site(*, edition="public", pages=None, files=None, templates=None, **settings
         root="/nowhere",
         edition=edition,
         settings=msgspec.convert(settings, Settings),
-        theme=tuple(theme.values()),
+        theme=tuple((name, Path(each.origin).read_bytes()) for name, each in theme.items()),
         pages=tuple(Page(*each) for each in (pages or {}).items()),
         assets=tuple(assets(files).values()) if files else (),
     )
@@ -143,7 +142,7 @@ def files(on, records, *, search=False):
     by_id = {each.id: each for each in records}
     made = [file for each in records for file in case_pages(on, [each])]
     listings = [listing(each) for each in records if each.variant == 1]
-    for part in (*plan(on, listings), *dataset_parts(on, listings)):
+    for part in plan(on, listings):
         if search or not part.heavy:
             made += part.render(on, by_id.__getitem__, *part.arguments)
     assert len(dict(made)) == len(made), "two files share a path"

@@ -1,19 +1,16 @@
 """Reads files as people save them."""
 
-import codecs
+import hashlib
+import json
 import os
 import re
 from functools import lru_cache
+from pathlib import Path
 
 from failuremap.archive.bounds import FILE_BYTES, PROSE_BYTES
-from failuremap.problems import Problem, refuse
+from failuremap.model import Asset
+from failuremap.problems import Problem, ProblemError, refuse
 
-MARKS = (
-    (codecs.BOM_UTF32_LE, "utf-32"),  # before UTF-16, whose mark it starts with
-    (codecs.BOM_UTF32_BE, "utf-32"),
-    (codecs.BOM_UTF16_LE, "utf-16"),
-    (codecs.BOM_UTF16_BE, "utf-16"),
-)
 STRAY = re.compile(
     r"\..*|.*~|#.*#|~\$.*|__pycache__|__MACOSX|Thumbs\.db|[Dd]esktop\.ini"
     r"|.*\.(bak|orig|rej|swp|py\.save|md\.save)",
@@ -50,26 +47,45 @@ def read_bytes(path: str) -> bytes:
         os.close(descriptor)
 
 
+def read_asset(name: str, path: Path) -> Asset:
+    return Asset(name, str(path), file_hash(path))
+
+
+def file_hash(path: str | Path) -> str:
+    with open(path, "rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
+
+
+def read_text(path: str, file: str) -> str:
+    try:
+        return decode(read_bytes(path), file)
+    except OSError as error:
+        raise ProblemError(unreadable(file, error)) from None
+
+
 def decode(data: bytes, file: str) -> str:
-    """Text with no byte order mark, LF line ends and a final newline."""
-    if len(data) > (
-        limit := PROSE_BYTES if file.endswith(("/case.md", "/repair.md")) else FILE_BYTES
-    ):
+    """An archive's file as text, within its limit and with a final newline."""
+    limit = PROSE_BYTES if file.endswith(("/case.md", "/repair.md")) else FILE_BYTES
+    if len(data) > limit:
         size = f"{limit >> 20} MB" if limit >> 20 else f"{limit >> 10} KB"
         remedy = "Make it smaller, or split it."
         raise refuse(file, None, f"the file is over the limit of {size}", remedy)
-    encoding = next((name for mark, name in MARKS if data.startswith(mark)), "utf-8")
+    return as_text(data, file).removesuffix("\n") + "\n"
+
+
+def as_text(data: bytes, file: str) -> str:
+    """With no byte order mark, and LF line ends."""
     try:
-        text = data.decode(encoding).lstrip("\ufeff")
+        text = data.decode(json.detect_encoding(data))
     except UnicodeDecodeError as error:
-        line = data[: error.start].decode(encoding, "replace").count("\n") + 1
-        message = f"byte 0x{data[error.start]:02X} is not valid {encoding.upper()}"
+        line = error.object[: error.start].decode(error.encoding, "replace").count("\n") + 1
+        message = f"byte 0x{error.object[error.start]:02X} is not valid {error.encoding.upper()}"
         raise refuse(file, line, message, "Save the file as UTF-8.") from None
-    text = text.replace("\r\n", "\n").replace("\r", "\n")
+    text = text.lstrip("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
     if "\0" in text:
-        message = "the file holds a NUL byte, so it is binary, or UTF-16 without a byte order mark"
+        message = "the file holds a NUL byte, so it is not text"
         raise refuse(file, line_at(text, text.index("\0")), message, "Save the file as UTF-8.")
-    return text if text.endswith("\n") else text + "\n"
+    return text
 
 
 def line_at(text: str, offset: int) -> int:

@@ -10,7 +10,7 @@ from typing import Any
 from failuremap.archive.bounds import PROBLEMS_PER_FILE, TAGS, VARIANTS_PER_MECHANISM
 from failuremap.archive.files import line_at, typing_remedy
 from failuremap.archive.tables import Table, field_types
-from failuremap.model import Access, Claim, Form
+from failuremap.model import TRAITS, Access, Claim, Form
 from failuremap.problems import ProblemError, refuse
 from failuremap.settings import Options, Seconds
 
@@ -102,8 +102,8 @@ def mistakes(front: FrontMatter, max_timeout: float) -> Iterator[tuple[str, str,
     if front.timeout and front.timeout > max_timeout:
         message = f"the timeout is over this archive's limit of {max_timeout:g} s"
         yield "timeout", message, "Lower it, or raise [run] max_timeout in site.toml."
-    if front.hangs and front.form == "script":
-        yield "hangs", "a script may not hang", "Remove hangs, or use function form."
+    if front.hangs and not TRAITS[front.form].may_hang:
+        yield "hangs", f"a {front.form} may not hang", "Remove hangs, or use function form."
     if len(front.tags) > TAGS:
         yield "tags", f"there are over {TAGS} tags, which is the limit", "Keep fewer."
     if not all(map(tidy, front.tags)):

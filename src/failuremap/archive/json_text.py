@@ -18,6 +18,7 @@ SUSPECT = re.compile(
     rf"(?P<text>{STRING})(?P<colon>\s*+:)?|[\[\]{{}}]|NaN|Infinity"
     r"|(?<![0-9.])(?=[0-9.]{300}|[0-9.]++[eE])[0-9]++(?:\.[0-9]++)?(?:[eE][+-]?[0-9]++)?"
 )
+TRAILING_COMMA = re.compile(r",\s*[\]}]")
 GAP = re.compile(r"[\s,:]*")
 
 
@@ -106,6 +107,14 @@ def first_rejection(text: str) -> tuple[int, str, str]:
     return 0, "the JSON cannot be read", "Check it with a JSON validator."
 
 
+def is_json(text: str) -> bool:
+    try:
+        DECODER.decode(text)
+    except (ValueError, RecursionError):
+        return False
+    return True
+
+
 def syntax_problem(text: str, file: str, error: json.JSONDecodeError) -> Problem:
     before, after = text[: error.pos].rstrip(), text[error.pos :].lstrip()
     line, cause = min(error.lineno, text.count("\n")), error.msg.removesuffix(" at")
@@ -113,13 +122,15 @@ def syntax_problem(text: str, file: str, error: json.JSONDecodeError) -> Problem
     if not text.strip():
         cause = "the file is empty"
         remedy = 'Write [{"label": ..., "input": ..., "expected": ...}].'
-    elif "escape" in cause:
+    elif "\\" in text[error.pos - 1 : error.pos + 1]:
         remedy = "Double each backslash that is meant as one."
-    elif "control character" in cause:
+    elif "" < text[error.pos : error.pos + 1] < " ":
         cause = "a line break or control character inside text"
         remedy = r"Close the quotes, or write it as an escape such as \n or \t."
-    elif "trailing comma" in cause or (before.endswith(",") and after[:1] in ("]", "}")):
-        line = error.lineno if "trailing comma" in cause else line_at(text, len(before))
+    elif comma := TRAILING_COMMA.match(text, len(before) - 1) or TRAILING_COMMA.match(
+        text, error.pos
+    ):
+        line = line_at(text, comma.start())  # Python points at the bracket or, from 3.13, the comma
         cause, remedy = "a trailing comma", "Remove the comma before the closing bracket."
     elif word := re.match(r"(True|False|None|TRUE|FALSE|NULL)\b", after):
         cause, remedy = f"{word[0]} is not JSON", "Write true, false and null."
@@ -131,7 +142,7 @@ def syntax_problem(text: str, file: str, error: json.JSONDecodeError) -> Problem
         cause, remedy = "JSON has no tuples", "Use [brackets]: a returned tuple counts as a list."
     elif typed := typing_remedy(text[error.pos : error.pos + 1]):
         remedy = typed
-    elif cause == "Extra data":
+    elif is_json(before):
         cause, remedy = "more follows the end", "Put all the fixtures in one list or object."
     elif typed := typing_remedy(text.split("\n")[line - 1]):
         remedy = typed

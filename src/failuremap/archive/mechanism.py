@@ -4,13 +4,12 @@ import re
 from collections.abc import Callable
 from typing import ParamSpec, TypeVar
 
-from msgspec import Struct
 from msgspec.structs import replace
 
 from failuremap.archive.bounds import ATTEMPTS, MECHANISM_BYTES, PROBLEMS_PER_FILE
-from failuremap.archive.files import decode
-from failuremap.archive.fixtures import read_fixtures
+from failuremap.archive.files import decode, line_at
 from failuremap.archive.folders import CASE, FIXTURES, IMPLEMENTATION, PRIVATE, Snapshot, shown_path
+from failuremap.archive.forms import READERS
 from failuremap.archive.front_matter import (
     FrontMatter,
     read_front_matter,
@@ -21,28 +20,27 @@ from failuremap.archive.front_matter import (
 from failuremap.archive.json_text import parse
 from failuremap.archive.prose import read_prose
 from failuremap.archive.root import Archive
-from failuremap.archive.scripts import script_variants
 from failuremap.archive.tables import Table
-from failuremap.model import FAILURE, REPAIR, Claim, Mechanism, Prose, Variant
+from failuremap.model import FAILURE, REPAIR, Claim, Fixture, Mechanism, Outline, Prose, Variant
 from failuremap.problems import Problem, ProblemError, refuse, stops, suggest
 from failuremap.text import HIDDEN, slug
 
 LOOKS_LIKE_CODE = re.compile(r"\.py(\.txt)?$|^repair", re.IGNORECASE)
+OTHER_LANGUAGE = re.compile(r"(failure|repair|attempt(-\d+)?)\.(?!py|md|txt)\w+")
+# As `new` writes them: a line of prose, a fixture's label, or a source's first comment.
+PLACEHOLDER = re.compile(r'^TODO: (say|state|explain) |"TODO: an |^# TODO: replace this', re.M)
 
 P = ParamSpec("P")
 T = TypeVar("T")
 
 
-class Loaded(Struct, frozen=True):
-    mechanism: Mechanism | None  # None after an error, and for a draft that was not asked for
-    claims: list[Claim]
-    problems: list[Problem]
-
-
-def load_mechanism(archive: Archive, snapshot: Snapshot, drafts: bool = False) -> Loaded:
+def load_mechanism(
+    archive: Archive, snapshot: Snapshot, drafts: bool = False
+) -> tuple[Mechanism | None, Outline]:
+    """There is no mechanism after an error, or for a draft that was not asked for."""
     loader = Loader(archive, snapshot)
     mechanism = loader.load(drafts)
-    return Loaded(mechanism, list(loader.claims.values()), loader.problems)
+    return mechanism, Outline(snapshot.folder.path, list(loader.claims.values()), loader.problems)
 
 
 class Loader:
@@ -99,6 +97,8 @@ class Loader:
             self.error("", "the folder's name is blank or has hidden characters", "Rename it.")
         if not front or not prose or stops(self.problems):
             return None
+        if not front.draft:
+            self.check_placeholders()
         return Mechanism(
             name=tidy(folder.name),
             folder=folder.path,
@@ -126,6 +126,13 @@ class Loader:
             elif name.endswith(".py"):
                 self.step(self.text, name)
 
+    def check_placeholders(self) -> None:
+        for name in self.snapshot.contents:
+            if "TODO" in (text := self.text(name)) and (found := PLACEHOLDER.search(text)):
+                remedy = "Replace each TODO, or set draft = true in case.md."
+                line = line_at(text, found.start())
+                self.warn(name, "a draft's TODO would be published", remedy, line)
+
     def fits(self) -> bool:
         shared = sum(len(data) for name, data in self.snapshot.contents.items() if name != FIXTURES)
         if shared * len(self.claims) <= MECHANISM_BYTES:
@@ -150,7 +157,9 @@ class Loader:
                 remedy = "Add it, with the failing code." if name == FAILURE else remedy
                 self.error(f"{name}.py", "this file is missing", remedy)
         for name in self.snapshot.folder.files:
-            if LOOKS_LIKE_CODE.search(name) and not IMPLEMENTATION.fullmatch(name):
+            if OTHER_LANGUAGE.fullmatch(name):
+                self.warn(name, "only Python is run, so this is ignored", "Port it to a .py file.")
+            elif LOOKS_LIKE_CODE.search(name) and not IMPLEMENTATION.fullmatch(name):
                 known = ("failure.py", "attempt.py", "attempt-2.py", "repair.py")
                 self.warn(name, "this is no implementation, so it is ignored", suggest(name, known))
         files = {name: f"{name}.py" for name in (*names, REPAIR) if f"{name}.py" in contents}
@@ -189,24 +198,22 @@ class Loader:
     def variants(
         self, front: FrontMatter, table: Table, files: dict[str, str]
     ) -> tuple[Variant, ...]:
-        numbers, script = list(self.claims), front.form == "script"
+        numbers, reader = list(self.claims), READERS[front.form]
         may_hang = [name for name in files if name != REPAIR]
         unknown = [name for name in front.hangs if name.removesuffix(".py") not in may_hang]
         for name in unknown[:PROBLEMS_PER_FILE]:
             message = f'hangs names "{name}", which is not the failure or an attempt'
             self.problems.append(table.problem(("hangs",), message, suggest(name, may_hang)))
-        fixtures = None
-        if script and FIXTURES in self.snapshot.contents:
-            remedy = 'Remove it, or remove form = "script".'
-            self.error(FIXTURES, "a script holds its own fixtures", remedy)
-        elif FIXTURES in self.snapshot.contents:
-            fixtures = self.step(
-                lambda: read_fixtures(self.text(FIXTURES), self.path(FIXTURES), numbers)
-            )
-        elif not script:
-            remedy = 'Add it, or set form = "script" if the programs check themselves.'
-            self.error(FIXTURES, "this file is missing, so there are no fixtures", remedy)
-        sources = {name: self.step(self.sources, file, script) for name, file in files.items()}
+
+        def read_fixtures() -> dict[int, list[Fixture]]:
+            text = self.text(FIXTURES) if FIXTURES in self.snapshot.contents else None
+            return reader.read_fixtures(text, self.path(FIXTURES), numbers)
+
+        def read_sources(file: str) -> dict[int, str]:
+            return reader.variant_sources(self.text(file), self.path(file), numbers)
+
+        fixtures = self.step(read_fixtures)
+        sources = {name: self.step(read_sources, file) for name, file in files.items()}
         return tuple(
             Variant(
                 number,
@@ -216,8 +223,3 @@ class Loader:
             )
             for number, claim in self.claims.items()
         )
-
-    def sources(self, file: str, script: bool) -> dict[int, str]:
-        if script:
-            return script_variants(self.text(file), self.path(file), list(self.claims))
-        return dict.fromkeys(self.claims, self.text(file))

@@ -6,6 +6,7 @@ its heading is either read as that or refused.
 
 import difflib
 import re
+import unicodedata
 from collections.abc import Iterator
 
 from failuremap.archive.bounds import PROBLEMS_PER_FILE
@@ -36,6 +37,12 @@ REPAIR_LABEL = re.compile(
     r"|[\s>]*+(\*\*repair[:.]\*\*|\*\*repair\*\*:|(?-i:Repair:)).*",
     re.IGNORECASE,
 )
+# A heading that lacks its space or has wide marks, or that was joined to the line before it.
+STRAY_HEADING = re.compile(
+    r"(?:^ {0,3}#|(?<![#(/\w])##|[.!?] #(?= Repair\W*$))[#\s*_]*+((the|a|verified) )*+repair\b",
+    re.IGNORECASE,
+)
+CODE_SPAN = re.compile(r"`[^`]*+`")
 REPAIR_WORD = re.compile(r"\W*+(\d++\W++)?((the|a|verified) )*+repair\b")
 
 
@@ -57,6 +64,13 @@ def resembles_repair(heading: str) -> bool:
     return 4 <= len(words) <= 11 and bool(difflib.get_close_matches(words, ["repair"], cutoff=0.7))
 
 
+def is_repair_label(line: str) -> bool:
+    line = unicodedata.normalize("NFKC", line)
+    alone = REPAIR_LABEL.fullmatch(line) and line.strip() != "repair"
+    prose = "#" in line and not line.startswith(("    ", "\t"))
+    return bool(alone or (prose and STRAY_HEADING.search(CODE_SPAN.sub("`", line))))
+
+
 def scan(body: str, file: str, offset: int) -> Iterator[tuple[int, int, str]]:
     """Each line as its number, its heading level (0 for text) and its text."""
     lines = body.split("\n")
@@ -67,7 +81,9 @@ def scan(body: str, file: str, offset: int) -> Iterator[tuple[int, int, str]]:
         if index == underline:
             continue
         if fence:
-            if line.lstrip().startswith("##") and REPAIR_LABEL.fullmatch(line):
+            if line.lstrip().startswith(("##", "＃＃")) and REPAIR_LABEL.fullmatch(
+                line.replace("＃", "#")
+            ):
                 break
             if marker and marker[1].startswith(fence) and not marker[2].strip():
                 fence = ""
@@ -82,7 +98,7 @@ def scan(body: str, file: str, offset: int) -> Iterator[tuple[int, int, str]]:
             underline = index + 1
             yield number, 1 if "=" in ruled[1] else 2, line.strip()
             continue
-        elif REPAIR_LABEL.fullmatch(line) and line.strip() != "repair":
+        elif is_repair_label(line):
             yield number, LABEL, line
             continue
         yield number, 0, line

@@ -1,4 +1,4 @@
-"""Opens an archive: its folder, its site.toml and its private repairs."""
+"""An archive's folder, its site.toml and its private repairs."""
 
 import os
 import re
@@ -10,7 +10,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from failuremap.archive.bounds import PATH_LENGTH, PROBLEMS_PER_FILE
-from failuremap.archive.files import decode, link_problem, read_bytes, unreadable
+from failuremap.archive.files import link_problem, read_text
 from failuremap.archive.tables import Table
 from failuremap.problems import Problem, ProblemError, refuse
 from failuremap.settings import SETTINGS_FILE, Settings
@@ -53,17 +53,14 @@ def find_root(folder: str | os.PathLike[str]) -> str:
     return root
 
 
-def open_archive(folder: str | os.PathLike[str]) -> Archive:
+def read_archive(folder: str | os.PathLike[str]) -> Archive:
     root = find_root(folder)
     path = os.path.join(root, SETTINGS_FILE)
     if not os.path.lexists(path):
         return Archive(root, Settings())
     if os.path.islink(path) or not os.path.isfile(path):
         raise ProblemError(link_problem(SETTINGS_FILE))
-    try:
-        table = Table(decode(read_bytes(path), SETTINGS_FILE), SETTINGS_FILE)
-    except OSError as error:
-        raise ProblemError(unreadable(SETTINGS_FILE, error)) from None
+    table = Table(read_text(path, SETTINGS_FILE), SETTINGS_FILE)
     settings = table.convert(Settings)
     if base_url := settings.base_url.strip():
         settings = replace(settings, base_url=base_url.rstrip("/") + "/")

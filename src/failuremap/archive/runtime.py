@@ -1,10 +1,9 @@
 """The playground's runtime: Pyodide, from its CDN or from a folder that the archive names."""
 
-import hashlib
 import os
 from pathlib import Path
 
-from failuremap.archive.files import link_problem, unreadable
+from failuremap.archive.files import link_problem, read_asset, unreadable
 from failuremap.archive.root import CACHE_FOLDER, SOURCE_FOLDERS, Archive
 from failuremap.model import Asset
 from failuremap.problems import Problem
@@ -43,9 +42,7 @@ def read_runtime(archive: Archive, problems: list[Problem]) -> dict[str, Asset]:
             problems.append(link_problem(shown))
             continue
         try:
-            with path.open("rb") as file:
-                sha256 = hashlib.file_digest(file, "sha256").hexdigest()
-            assets[PUBLISHED + name] = Asset(PUBLISHED + name, str(path), sha256)
+            assets[PUBLISHED + name] = read_asset(PUBLISHED + name, path)
         except OSError as error:
             problems.append(unreadable(shown, error))
     return assets

@@ -1,18 +1,20 @@
 """Reads site_src/ and the theme."""
 
-import hashlib
 import os
+from collections.abc import Callable
 from pathlib import Path
+from typing import TypeVar
 
-from failuremap.archive.files import decode, is_stray, link_problem, read_bytes, unreadable
+from failuremap.archive.files import is_stray, link_problem, read_asset, read_text, unreadable
 from failuremap.archive.root import Archive
 from failuremap.archive.runtime import read_runtime
-from failuremap.model import Asset, Edition, Page, Site
+from failuremap.model import Edition, File, Page, Site
 from failuremap.problems import Problem, ProblemError
 from failuremap.settings import SETTINGS_FILE
 from failuremap.text import HIDDEN
 
 PACKAGE = Path(__file__).parents[1]
+T = TypeVar("T")
 HOST_FILES = (".well-known", ".htaccess")  # hidden, yet meant for publishing
 
 
@@ -25,16 +27,14 @@ def default_theme() -> Path:
 def load_site(archive: Archive, edition: Edition) -> tuple[Site, list[Problem]]:
     problems: list[Problem] = []
     # Some installers link our own files into place; only an archive's links are suspect.
-    theme = read_assets(default_theme(), problems, trusted=True)
-    theme |= read_assets(Path(archive.root, "templates"), problems)
-    assets = read_assets(Path(archive.root, "site_src"), problems)
+    theme = read_files(default_theme(), read_whole, problems, trusted=True)
+    theme |= read_files(Path(archive.root, "templates"), read_whole, problems)
+    assets = read_files(Path(archive.root, "site_src"), read_asset, problems)
     assets.pop("site.toml", None)
     pages = []
     for path in [path for path in assets if path.lower().endswith(".md")]:
         try:
-            pages.append(
-                Page(path, decode(read_bytes(assets.pop(path).origin), f"site_src/{path}"))
-            )
+            pages.append(Page(path, read_text(assets.pop(path).origin, f"site_src/{path}")))
         except ProblemError as error:
             problems += error.problems
     if archive.settings.logo and archive.settings.logo not in assets:
@@ -56,8 +56,15 @@ def load_site(archive: Archive, edition: Edition) -> tuple[Site, list[Problem]]:
     return site, problems
 
 
-def read_assets(top: Path, problems: list[Problem], trusted: bool = False) -> dict[str, Asset]:
-    assets = {}
+def read_whole(name: str, path: Path) -> File:
+    """The theme is read once, so that what is hashed is what is used."""
+    return name, path.read_bytes()
+
+
+def read_files(
+    top: Path, read: Callable[[str, Path], T], problems: list[Problem], trusted: bool = False
+) -> dict[str, T]:
+    found = {}
     waiting = [top] if os.path.lexists(top) else []
     while waiting:
         path = waiting.pop()
@@ -74,10 +81,8 @@ def read_assets(top: Path, problems: list[Problem], trusted: bool = False) -> di
                     p for p in path.iterdir() if p.name in HOST_FILES or not is_stray(p.name)
                 ]
             elif path != top:
-                with path.open("rb") as file:
-                    sha256 = hashlib.file_digest(file, "sha256").hexdigest()
                 inside = path.relative_to(top).as_posix()
-                assets[inside] = Asset(inside, str(path), sha256)
+                found[inside] = read(inside, path)
         except OSError as error:
             problems.append(unreadable(shown, error))
-    return dict(sorted(assets.items()))
+    return dict(sorted(found.items()))

@@ -64,7 +64,7 @@ class Table:
         number = min(int(place[1]), len(lines)) if place and place[1] else len(lines)
         cause, line = error[: place.start()] if place else error, lines[number - 1]
         remedy = 'Write each option as key = "text", key = 2, key = true or key = ["a", "b"].'
-        if "overwrite" in cause or "twice" in cause:
+        if is_toml(line) and is_toml("\n".join(lines[: number - 1])):  # apart, but not together
             cause, remedy = "this key is repeated", "Keep one of the two."
         elif typed := typing_remedy(line):
             remedy = typed
@@ -126,6 +126,14 @@ class Table:
                         remedy = suggest(value if isinstance(value, str) else "", choices)
                     found.append(self.problem(keys, f"wrong value for {name}: {cause}", remedy))
         return values
+
+
+def is_toml(text: str) -> bool:
+    try:
+        tomllib.loads(text)
+    except (ValueError, RecursionError):
+        return False
+    return True
 
 
 @cache

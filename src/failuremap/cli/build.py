@@ -2,12 +2,12 @@
 
 import argparse
 import os
+from typing import Any
 
-from failuremap.cli.options import add_jobs
-from failuremap.cli.terminal import TerminalProgress, counted, show_problems
-from failuremap.commands.build.command import build
-from failuremap.progress import Summary
-from failuremap.text import visible
+from failuremap.cli.options import add_shared
+from failuremap.cli.terminal import TerminalProgress, show_problems
+from failuremap.commands.build.command import Summary, build
+from failuremap.text import counted, one_line
 from failuremap.workers import collect_seldom
 
 EXAMPLE = """\
@@ -17,24 +17,13 @@ EXAMPLE = """\
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--output", "-o", metavar="DIR", help="default: public/, or members/")
-    parser.add_argument("--members", action="store_true", help="include held-back repairs")
-    parser.add_argument("--strict", action="store_true", help="make every warning an error")
-    parser.add_argument("--scheduler", metavar="ADDRESS", help="send runs to this Dask cluster")
-    add_jobs(parser)
+    add_shared(parser, "--members", "--strict", "--scheduler")
 
 
-def run(arguments: argparse.Namespace, root: str) -> int:
+def run(root: str, **options: Any) -> int:
     collect_seldom()
     with TerminalProgress() as progress:
-        summary = build(
-            root,
-            output=arguments.output,
-            members=arguments.members,
-            strict=arguments.strict,
-            jobs=arguments.jobs,
-            scheduler=arguments.scheduler,
-            progress=progress,
-        )
+        summary = build(root, progress=progress, **options)
     show_problems(summary.problems)
     print(describe(summary))
     return 0
@@ -47,7 +36,7 @@ def describe(summary: Summary) -> str:
     )
     return (
         f"Built {counted(summary.cases, 'case')} of {counted(summary.mechanisms, 'mechanism')} "
-        f"in {summary.seconds:.1f} s: {visible(home)}\n"
+        f"in {summary.seconds:.1f} s: {one_line(home)}\n"
         f"  cases  {summary.cases_run:,} run, {summary.cases_reused:,} reused\n"
         f"  files  {summary.files_written:,} written, {summary.files_removed:,} removed, "
         f"{summary.files:,} in all ({summary.size / 1e6:,.1f} MB)\n"

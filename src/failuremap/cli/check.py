@@ -5,15 +5,15 @@ import json
 import shutil
 import sys
 import tempfile
-from collections.abc import Callable
-from functools import partial
+from typing import Any
 
 import msgspec
 
 from failuremap.cli.check_report import Report
-from failuremap.cli.options import add_jobs
+from failuremap.cli.options import add_shared
 from failuremap.cli.terminal import TerminalProgress, show_problems
-from failuremap.commands.check import CheckedMechanism, CheckSummary, check
+from failuremap.commands.check.command import check
+from failuremap.commands.check.findings import CheckedMechanism
 
 EXAMPLE = """\
   failuremap check                          verify every mechanism, drafts included
@@ -28,51 +28,39 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--with", dest="candidate", metavar="FILE", help="try this fix; exit 0 only if it passes")
     add("--mutants", action="store_true", help="list changes to the repair that no fixture catches")
     add("--matrix", action="store_true", help="print every matrix, however many there are")
-    add("--json", action="store_true", help="print the findings as one JSON object")
-    add("--strict", action="store_true", help="make every warning an error")
-    add_jobs(parser)
+    add("--json", dest="as_json", action="store_true", help="print one JSON object")
+    add_shared(parser, "--strict")
 
 
-def run(arguments: argparse.Namespace, root: str) -> int:
-    def checked(listener: Callable[[CheckedMechanism], object]) -> CheckSummary:
-        with TerminalProgress() as progress:
-            return check(
-                root,
-                arguments.targets,
-                candidate=arguments.candidate,
-                mutants=arguments.mutants,
-                strict=arguments.strict,
-                jobs=arguments.jobs,
-                progress=progress,
-                on_mechanism=listener,
-            )
-
-    if arguments.json:
-        summary = print_json(checked)
-        show_problems(summary.problems)
-    else:
-        report = Report(len(arguments.targets), arguments.matrix)
-        summary = checked(report.add)
-        report.show_mechanisms()
-        show_problems(summary.problems)
-        report.show_summary(summary, arguments.candidate)
-    return 0 if summary.passed else 1
+def run(root: str, matrix: bool, as_json: bool, **options: Any) -> int:
+    if as_json:
+        return print_json(root, options)
+    report = Report(len(options["targets"]), matrix)
+    with TerminalProgress() as progress:
+        summary = check(root, progress=progress, on_mechanism=report.add, **options)
+    report.show_mechanisms()
+    show_problems(summary.problems)
+    report.show_summary(summary, options["candidate"])
+    return int(not summary.passed)
 
 
-def print_json(
-    checked: Callable[[Callable[[CheckedMechanism], object]], CheckSummary],
-) -> CheckSummary:
+def print_json(root: str, options: dict[str, Any]) -> int:
     """Findings wait on disk: a large archive's would fill memory, and half an object is no JSON."""
     with tempfile.TemporaryFile("w+", encoding="ascii") as waiting:
-        write = partial(print, end="", file=waiting)
-        summary = checked(lambda each: write("," * bool(waiting.tell()) + "\n" + as_json(each)))
+
+        def keep(checked: CheckedMechanism) -> None:
+            waiting.write("," * bool(waiting.tell()) + "\n" + json_text(checked))
+
+        with TerminalProgress() as progress:
+            summary = check(root, progress=progress, on_mechanism=keep, **options)
         waiting.seek(0)
-        print(f'{{"schema": 1, "summary": {as_json(summary)}, "mechanisms": [', end="")
+        print(f'{{"schema": 1, "summary": {json_text(summary)}, "mechanisms": [', end="")
         shutil.copyfileobj(waiting, sys.stdout)
         print("\n]}")
-    return summary
+    show_problems(summary.problems)
+    return int(not summary.passed)
 
 
-def as_json(value: object) -> str:
-    # Not msgspec's encoder, which refuses a lone surrogate.
-    return json.dumps(msgspec.to_builtins(value))
+def json_text(value: object) -> str:
+    # Not msgspec's encoder, which refuses a lone surrogate. A CI runner would obey "##[".
+    return json.dumps(msgspec.to_builtins(value)).replace("##[", r"#\u0023[")

@@ -5,20 +5,15 @@ from collections.abc import Iterator
 from rich.cells import cell_len, set_cell_size
 from rich.text import Text
 
-from failuremap.commands.check import CheckedCase, CheckedMechanism
 from failuremap.commands.check.differences import differences, from_first_change
-from failuremap.commands.check.findings import CANDIDATE
+from failuremap.commands.check.findings import CANDIDATE, CheckedCase, CheckedMechanism
 from failuremap.execution.harness.values import python_text
 from failuremap.model import REPAIR, Observation
-from failuremap.text import visible
+from failuremap.text import one_line
 
 WORDS = {"passed": "pass", "failed": "FAIL", "error": "ERROR", "timeout": "TIMEOUT"}
 INDENT = " " * 8
 NUMBER_WIDTH = 6
-
-
-def one_line(text: str) -> str:
-    return visible(text).replace("\n", "\\n").replace("\t", "\\t")
 
 
 def fitted(text: str, room: int, pad: bool = False) -> str:

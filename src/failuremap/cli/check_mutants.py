@@ -5,11 +5,9 @@ from collections.abc import Iterator
 
 from rich.text import Text
 
-from failuremap.cli.check_matrix import one_line
-from failuremap.cli.terminal import counted
-from failuremap.commands.check import CheckedMechanism, Mutant
+from failuremap.commands.check.findings import CheckedMechanism, Mutant
 from failuremap.model import REPAIR
-from failuremap.text import visible
+from failuremap.text import counted, one_line
 
 
 def share(part: int, whole: int) -> str:
@@ -49,4 +47,4 @@ def diff(mutant: Mutant, file: str) -> Iterator[Text]:
     yield Text(f"    at {file}:{mutant.line} ({mutant.kind})", "dim")
     for sign, code, style in (("-", mutant.before, "red"), ("+", mutant.after, "green")):
         for line in textwrap.dedent(code).split("\n"):
-            yield Text(f"    {sign} {visible(line)}", style)
+            yield Text(f"    {sign} {one_line(line.expandtabs(4))}", style)

@@ -7,10 +7,10 @@ from collections.abc import Iterable, Iterator
 from rich.console import Console
 from rich.text import Text
 
-from failuremap.cli.check_matrix import fitted, matrix, one_line
+from failuremap.cli.check_matrix import fitted, matrix
 from failuremap.cli.check_mutants import mutant_report, share
-from failuremap.cli.terminal import counted
-from failuremap.commands.check import CheckedMechanism, CheckSummary
+from failuremap.commands.check.findings import CheckedMechanism, CheckSummary
+from failuremap.text import counted, one_line
 
 MOST_MATRICES = 3
 MOST_LINES = 50  # past this, a mechanism with nothing to report gets none

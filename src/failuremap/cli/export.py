@@ -1,11 +1,12 @@
 """failuremap export"""
 
 import argparse
+from typing import Any
 
-from failuremap.cli.options import add_jobs
-from failuremap.cli.terminal import TerminalProgress, counted, show_problems
+from failuremap.cli.options import add_shared
+from failuremap.cli.terminal import TerminalProgress, show_problems
 from failuremap.commands.export.command import export
-from failuremap.text import visible
+from failuremap.text import counted, one_line
 
 EXAMPLE = """\
   failuremap export dataset               write the splits, a card and checksums to dataset/
@@ -14,22 +15,15 @@ EXAMPLE = """\
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("folder", metavar="DIR", help="where to write it")
-    parser.add_argument("--members", action="store_true", help="include held-back repairs")
-    add_jobs(parser)
+    add_shared(parser, "--members", "--strict", "--scheduler")
 
 
-def run(arguments: argparse.Namespace, root: str) -> int:
+def run(root: str, folder: str, **options: Any) -> int:
     with TerminalProgress() as progress:
-        exported = export(
-            root,
-            arguments.folder,
-            members=arguments.members,
-            jobs=arguments.jobs,
-            progress=progress,
-        )
+        exported = export(root, folder, progress=progress, **options)
     show_problems(exported.problems)
-    print(f"Exported {counted(sum(exported.cases.values()), 'case')}: {visible(arguments.folder)}")
+    print(f"Exported {counted(sum(exported.cases.values()), 'case')}: {one_line(folder)}")
     print("  " + ", ".join(f"{split} {cases:,}" for split, cases in exported.cases.items()))
-    if arguments.members:
+    if options["members"]:
         print("  These files hold the held-back repairs. Keep them out of public repositories.")
     return 0

@@ -1,15 +1,16 @@
 """failuremap grade"""
 
 import argparse
+from typing import Any
 
 from rich.cells import cell_len
 
-from failuremap.cli.options import add_jobs, positive
-from failuremap.cli.terminal import TerminalProgress, counted, show_problems
+from failuremap.cli.options import add_shared, positive
+from failuremap.cli.terminal import TerminalProgress, show_problems
 from failuremap.commands.grade.command import Grades, grade
 from failuremap.commands.grade.scores import Score
 from failuremap.problems import stops
-from failuremap.text import visible
+from failuremap.text import counted, one_line
 
 EXAMPLE = """\
   failuremap grade samples.jsonl          print pass@k; write samples.jsonl_results.jsonl
@@ -28,24 +29,15 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "-k", "--k", type=numbers, default="1,10,100", help="for pass@k (default: %(default)s)"
     )
-    parser.add_argument("--scheduler", metavar="ADDRESS", help="send runs to this Dask cluster")
-    add_jobs(parser)
+    add_shared(parser, "--scheduler")
 
 
-def run(arguments: argparse.Namespace, root: str) -> int:
+def run(root: str, **options: Any) -> int:
     with TerminalProgress() as progress:
-        grades = grade(
-            root,
-            arguments.samples,
-            k=arguments.k,
-            jobs=arguments.jobs,
-            scheduler=arguments.scheduler,
-            progress=progress,
-            forewarn=show_problems,
-        )
+        grades = grade(root, progress=progress, on_notes=show_problems, **options)
     show_problems(grades.problems)
     print(describe(grades))
-    if left_out := sorted(set(arguments.k) - set(grades.overall.pass_at)):
+    if left_out := sorted(set(options["k"]) - set(grades.overall.pass_at)):
         names = ", ".join(f"pass@{k}" for k in left_out)
         print(f"\nLeft out, since a case has too few samples: {names}.")
     return int(stops(grades.problems))
@@ -55,7 +47,7 @@ def describe(grades: Grades) -> str:
     overall = grades.overall
     lines = [
         f"Graded {counted(overall.samples, 'sample')} for {counted(overall.cases, 'case')} of "
-        f"{counted(overall.mechanisms, 'mechanism')}: {visible(grades.results)}"
+        f"{counted(overall.mechanisms, 'mechanism')}: {one_line(grades.results)}"
     ]
     if grades.resumed:
         lines.append(f"  resumed after {counted(grades.resumed, 'result')}")
@@ -76,7 +68,7 @@ def describe(grades: Grades) -> str:
 def cells(name: str, score: Score) -> list[str]:
     same = (score.same_as_failure, score.same_as_attempt)
     return [
-        visible(name),
+        one_line(name),
         f"{score.mechanisms:,}",
         f"{score.samples:,}",
         *(f"{chance:.3f}" for chance in score.pass_at.values()),

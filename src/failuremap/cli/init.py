@@ -3,10 +3,11 @@
 import argparse
 import os
 import shlex
+from typing import Any
 
 from failuremap import init_archive
 from failuremap.cli.terminal import show_problems
-from failuremap.text import visible
+from failuremap.text import one_line
 
 EXAMPLE = """\
   failuremap init bugs   make the archive bugs/
@@ -24,16 +25,14 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--prefix", default="FA", help="the letters of each case id (default: FA)")
 
 
-def run(arguments: argparse.Namespace, root: str) -> int:
-    created = init_archive(
-        arguments.folder, install_from=arguments.install_from, prefix=arguments.prefix
-    )
-    print(f"Made an archive in {visible(created.folder)}:")
+def run(root: str, folder: str, **options: Any) -> int:
+    created = init_archive(folder, **options)
+    print(f"Made an archive in {one_line(created.folder)}:")
     print("".join(f"  {file}\n" for file in created.files), end="")
     show_problems(created.problems)
     print("\nNext:")
     if not os.path.samefile(created.folder, "."):
-        print(f"  cd {visible(shlex.quote(arguments.folder))}")
+        print(f"  cd {one_line(shlex.quote(folder))}")
     print("  failuremap serve             see it in a browser, reloading as you save")
     print("  failuremap new TOPIC/NAME    start a mechanism of your own")
     print("  failuremap build             write the site to public/")

@@ -2,14 +2,13 @@
 
 import argparse
 import importlib
-import io
-import os
 import sys
 from collections.abc import Sequence
 
 from failuremap import __version__
+from failuremap.cli.streams import guard_streams, output_error
 
-# Each is a module here with EXAMPLE, add_arguments(parser) and run(arguments, root) -> exit code.
+# Each is a module here with EXAMPLE, add_arguments(parser) and run(root, **options) -> exit code.
 COMMANDS = {
     "init": "make a new archive that builds at once",
     "new": "start a mechanism as a draft, with the next free ids",
@@ -20,21 +19,21 @@ COMMANDS = {
     "export": "write the cases as a dataset",
     "grade": "score candidate repairs",
 }
+# What these print is their result, so they fail if it is lost.
+REPORTING = ("check", "verify", "grade")
 
 
 def main(argv: Sequence[str] | None = None, root: str = ".") -> int:
-    for stream in (sys.stdout, sys.stderr):
-        if isinstance(stream, io.TextIOWrapper):  # a console that lacks a character still works
-            stream.reconfigure(errors="backslashreplace")
+    guard_streams()
     words = list(sys.argv[1:] if argv is None else argv)
     try:
-        return dispatch(words, root)
+        code = dispatch(words, root)
     except KeyboardInterrupt:
         print("Interrupted.", file=sys.stderr)
         return 130
-    except BrokenPipeError:  # the reader, such as `head`, has had enough
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-        return 1
+    if (error := output_error()) and not isinstance(error, BrokenPipeError):
+        print(f"The output could not be written: {error.strerror}.", file=sys.stderr)
+    return code or int(bool(error) and words[0] in REPORTING)
 
 
 def dispatch(words: list[str], root: str) -> int:
@@ -56,14 +55,15 @@ def dispatch(words: list[str], root: str) -> int:
             module = importlib.import_module(f"failuremap.cli.{name}")
             module.add_arguments(command)
             command.epilog = f"examples:\n{module.EXAMPLE}"
-            command.set_defaults(run=module.run)
     arguments = parser.parse_args(words)
 
     from failuremap.cli.terminal import show_problems
+    from failuremap.model import long_integers
     from failuremap.problems import ProblemError, UsageError
 
     try:
-        return int(arguments.run(arguments, root))
+        with long_integers():
+            return int(module.run(root, **vars(arguments)))
     except ProblemError as error:
         show_problems(error.problems)
         return 2 if isinstance(error, UsageError) else 1

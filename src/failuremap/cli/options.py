@@ -1,6 +1,7 @@
 """Flags that several commands share."""
 
 import argparse
+from typing import Any
 
 
 def positive(text: str) -> int:
@@ -9,7 +10,17 @@ def positive(text: str) -> int:
     return int(text)
 
 
-def add_jobs(parser: argparse.ArgumentParser) -> None:
+SHARED: dict[str, dict[str, Any]] = {
+    "--members": {"action": "store_true", "help": "include held-back repairs"},
+    "--strict": {"action": "store_true", "help": "make every warning an error"},
+    "--scheduler": {"metavar": "ADDRESS", "help": "send runs to this Dask cluster"},
+}
+
+
+def add_shared(parser: argparse.ArgumentParser, *flags: str) -> None:
+    """These flags, and --jobs."""
+    for flag in flags:
+        parser.add_argument(flag, **SHARED[flag])
     parser.add_argument(
         "--jobs", "-j", type=positive, metavar="N", help="worker processes (default: one per core)"
     )

@@ -7,35 +7,40 @@ import sys
 from collections.abc import Iterator
 
 from failuremap import ProblemError
-from failuremap.cli.options import add_jobs
-from failuremap.cli.terminal import TerminalProgress, counted, show_problems
+from failuremap.cli.options import add_shared
+from failuremap.cli.terminal import TerminalProgress, show_problems
 from failuremap.commands.serve.command import Preview, open_preview
 from failuremap.commands.serve.watching import saves
+from failuremap.text import counted
 
 EXAMPLE = """\
   failuremap serve                        preview the public edition, drafts included
   failuremap serve --members --port 8001  preview the edition with every repair"""
 
 
-def port(text: str) -> int:
+def port_number(text: str) -> int:
     if not (text.isascii() and text.isdigit() and int(text) < 1 << 16):
         raise argparse.ArgumentTypeError(f"{text!r} is not a port from 0 to 65535")
     return int(text)
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("--members", action="store_true", help="include held-back repairs")
     parser.add_argument(
-        "--port", "-p", type=port, default=8000, metavar="N", help="default: 8000; 0 takes any"
+        "--port",
+        "-p",
+        type=port_number,
+        default=8000,
+        metavar="N",
+        help="default: 8000; 0 takes any",
     )
-    add_jobs(parser)
+    add_shared(parser, "--members")
 
 
-def run(arguments: argparse.Namespace, root: str) -> int:
-    with until_stopped(), open_preview(root, arguments.members, arguments.port) as preview:
+def run(root: str, members: bool, port: int, jobs: int | None) -> int:
+    with until_stopped(), open_preview(root, members, port) as preview:
         print(f"Serving {preview.address} (Ctrl-C stops it)", flush=True)
         for _ in saves(preview.root):
-            rebuild(preview, arguments.jobs)
+            rebuild(preview, jobs)
     return 0
 
 

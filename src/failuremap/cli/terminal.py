@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Self
 
 from failuremap.problems import Problem
 from failuremap.progress import Progress
-from failuremap.text import visible
+from failuremap.text import counted, one_line
 
 if TYPE_CHECKING:
     import rich.progress
@@ -17,20 +17,18 @@ if TYPE_CHECKING:
 LOG_SECONDS = 10
 
 
-def counted(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"
-
-
 def annotation(problem: Problem) -> str:
     """The problem as a GitHub Actions workflow command."""
 
     def escape(text: str, special: str = "") -> str:
-        return "".join(f"%{ord(c):02X}" if c in "%\n" + special else c for c in visible(text))
+        return "".join(f"%{ord(c):02X}" if c in "%" + special else c for c in one_line(text))
 
     level = "notice" if problem.severity == "note" else problem.severity
     place = [f"file={escape(problem.file, ':,')}"] if problem.file else []
     place += [f"line={problem.line}"] if problem.line else []
-    return f"::{level} {','.join(place)}::" + escape(f"{problem.message}\n{problem.remedy}")
+    return (
+        f"::{level} {','.join(place)}::" + f"{escape(problem.message)}%0A{escape(problem.remedy)}"
+    )
 
 
 def show_problems(problems: Sequence[Problem]) -> None:
@@ -60,7 +58,7 @@ class TerminalProgress(Progress):
             self.bar.stop()
 
     def waiting(self, folder: str) -> None:
-        print(f"Waiting for another build of {visible(folder)} to end.", file=sys.stderr)
+        print(f"Waiting for another build of {one_line(folder)} to end.", file=sys.stderr)
 
     def start(self, what: str, total: int) -> None:
         self.what, self.total, self.done = what, total, 0

@@ -1,12 +1,13 @@
 """failuremap verify"""
 
 import argparse
+from typing import Any
 
 from failuremap import verify
-from failuremap.cli.options import add_jobs
-from failuremap.cli.terminal import TerminalProgress, counted, show_problems
+from failuremap.cli.options import add_shared
+from failuremap.cli.terminal import TerminalProgress, show_problems
 from failuremap.problems import stops
-from failuremap.text import visible
+from failuremap.text import counted, one_line
 
 EXAMPLE = """\
   failuremap verify public                every digest, page and bundle of a built site
@@ -19,35 +20,26 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         metavar="PATH",
         help="a built site, a case's folder, a zip, an unzipped bundle or a case.json",
     )
-    parser.add_argument(
-        "--run", dest="rerun", action="store_true", help="also run the sources and compare"
-    )
+    parser.add_argument("--run", action="store_true", help="also run the sources and compare")
     parser.add_argument(
         "--require-sandbox", action="store_true", help="run nothing if a guard is missing here"
     )
-    parser.add_argument("--strict", action="store_true", help="make every warning an error")
-    add_jobs(parser)
+    add_shared(parser, "--strict")
 
 
-def run(arguments: argparse.Namespace, root: str) -> int:
+def run(root: str, strict: bool, **options: Any) -> int:
     with TerminalProgress() as progress:
-        result = verify(
-            arguments.path,
-            run=arguments.rerun,
-            require_sandbox=arguments.require_sandbox,
-            jobs=arguments.jobs,
-            progress=progress,
-        )
+        result = verify(progress=progress, **options)
     show_problems(result.problems)
     cases = counted(result.cases, "case")
     if result.failed:
         named = ", ".join(result.failed[:10]) + (", ..." if len(result.failed) > 10 else "")
-        print(f"{len(result.failed):,} of {cases} failed verification: {visible(named)}")
+        print(f"{len(result.failed):,} of {cases} failed verification: {one_line(named)}")
         return 1
-    if stops(result.problems, arguments.strict):
+    if stops(result.problems, strict):
         print("Not verified: --strict makes each warning an error.")
         return 1
-    runs = f"{counted(result.runs, 'run')} repeated" if arguments.rerun else "nothing was run"
+    runs = f"{counted(result.runs, 'run')} repeated" if options["run"] else "nothing was run"
     *first, last = result.checked
     print(f"Verified {cases}: {', '.join(first)} and {last} agree; {runs}.")
     if result.digest:

@@ -1,1 +1,1 @@
-"""Records to rows for researchers, and their candidate repairs to grades."""
+"""Records to rows for researchers."""

@@ -1,6 +1,7 @@
 """The dataset card: the README.md that the Hugging Face Hub and `datasets` read."""
 
 import json
+import re
 from collections.abc import Mapping
 
 from failuremap.dataset.rows import columns
@@ -66,9 +67,9 @@ def card(settings: Settings, edition: Edition, files: Mapping[str, Mapping[str, 
     )
     title, described = visible(" ".join(settings.title.split())), columns()
     return BODY.format(
-        title=title,
+        title=as_markdown(title),
         quoted_title=json.dumps(title, ensure_ascii=False),
-        description=visible(settings.description),
+        description=as_markdown(visible(settings.description)),
         configs=listed and f"configs:\n- config_name: default\n  data_files:\n{listed}",
         features="".join(f"  - name: {name}\n    dtype: {kind}\n" for name, kind, _ in described),
         repairs=REPAIRS[edition],
@@ -76,3 +77,8 @@ def card(settings: Settings, edition: Edition, files: Mapping[str, Mapping[str, 
         splits="".join(f"| {split} | {count:,} |\n" for split, count in counts.items()),
         columns="".join(f"| `{name}` | {about} |\n" for name, _, about in described),
     ).encode()
+
+
+def as_markdown(text: str) -> str:
+    """Markdown that shows just this text, with no HTML, link or image."""
+    return re.sub(r"[\\<>&\[\]`*_~#|]", lambda found: f"&#{ord(found[0])};", text)

@@ -2,16 +2,17 @@
 
 import contextlib
 import importlib.util
+import logging
 import pickle
 from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING, Any
 
 from msgspec import Struct
 
+from failuremap.execution.job import Job
 from failuremap.execution.policy import Policy
-from failuremap.execution.runner import Job
 from failuremap.model import Run
-from failuremap.problems import Problem, ProblemError, UsageError, refuse
+from failuremap.problems import Problem, ProblemError, misuse, refuse
 from failuremap.settings import RunOptions
 from failuremap.workers import batches
 
@@ -22,6 +23,7 @@ RUNS_PER_TASK = 32  # Dask's cost for a task is about that of a run
 RUNS_PER_THREAD = 512  # in flight: about a second's work, to cover the wait for a batch's last run
 RUNS_PER_ITEM = 10  # between a usual sample's five and a mechanism's fifteen
 MOST_RUNS = 20_000  # that one local process holds at a time
+CLIENT_LOG = logging.getLogger("distributed.client")
 SAME = "Give the scheduler and every worker the same Python and Failure Map as this machine."
 REFUSED = f"Stop that worker or mend it. {SAME} Workers need its sandbox guards too."
 
@@ -50,7 +52,7 @@ def open_cluster(
     from failuremap.execution import cluster_worker
 
     terms = cluster_worker.make_terms(options, policy, private)
-    with contextlib.closing(connect(address)) as client:
+    with restoring_log(), contextlib.closing(connect(address)) as client:
         with reporting(address):
             try:
                 client.wait_for_workers(1, timeout=patience())
@@ -72,6 +74,15 @@ def open_cluster(
                     client.run(cluster_worker.release, on_error="ignore")
 
 
+@contextlib.contextmanager
+def restoring_log() -> Iterator[None]:
+    disabled = CLIENT_LOG.disabled
+    try:
+        yield
+    finally:
+        CLIENT_LOG.disabled = disabled
+
+
 def refusal(worker: str, reason: object) -> Problem:
     if isinstance(reason, Exception):
         reason = f"it cannot load Failure Map ({type(reason).__name__}: {reason})"
@@ -88,9 +99,7 @@ def patience() -> float:
 def connect(address: str) -> "Client":
     if not importlib.util.find_spec("distributed"):
         remedy = 'Run pip install ".[dask]" in your copy of Failure Map.'
-        raise UsageError(Problem("", None, "--scheduler needs the dask extra", remedy))
-    import logging
-
+        raise misuse("--scheduler needs the dask extra", remedy)
     from distributed import Client
     from distributed.comm.addressing import get_address_host_port
 
@@ -101,8 +110,8 @@ def connect(address: str) -> "Client":
             raise ValueError
     except (ValueError, ImportError):
         message = f'"{address}" is not the address of a scheduler'
-        raise UsageError(Problem("", None, message, remedy)) from None
-    logging.getLogger("distributed.client").setLevel(logging.CRITICAL)  # we report its failures
+        raise misuse(message, remedy) from None
+    CLIENT_LOG.disabled = True  # we report its failures
     try:
         return Client(address, set_as_default=False, name="failuremap")
     except Exception as error:  # whatever answers there may be no scheduler
@@ -126,8 +135,8 @@ def reporting(address: str) -> Iterator[None]:
 class ClusterRunner:
     """Runs jobs on a cluster. If a worker dies, Dask gives its tasks to another."""
 
-    def __init__(self, cluster: Cluster, impatient: bool = False) -> None:
-        self.cluster, self.impatient = cluster, impatient
+    def __init__(self, cluster: Cluster) -> None:
+        self.cluster = cluster
         self.client: Client | None = None
 
     def close(self) -> None:
@@ -146,8 +155,8 @@ class ClusterRunner:
         # As bytes, or Dask would search the fixtures for tasks and keys of its own.
         tasks = [pickle.dumps(some) for some in batches(jobs, size)]
         with reporting(cluster.address):
-            shared = [cluster.terms] * len(tasks), [self.impatient] * len(tasks)
-            replies = gather(client, client.map(run_jobs, *shared, tasks, pure=False))
+            terms = [cluster.terms] * len(tasks)
+            replies = gather(client, client.map(run_jobs, terms, tasks, pure=False))
         if refused := sorted({reply for reply in replies if not isinstance(reply, bytes)}):
             raise ProblemError(*(refusal(*each) for each in refused))
         return [run for reply in replies for run in pickle.loads(reply)]

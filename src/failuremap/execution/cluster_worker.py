@@ -17,7 +17,8 @@ from typing import Any
 import msgspec
 
 from failuremap.execution.policy import WITHOUT, Policy, choose_policy
-from failuremap.execution.runner import ImpatientRunner, Runner
+from failuremap.execution.runner import Runner
+from failuremap.model import long_integers
 from failuremap.problems import ProblemError
 from failuremap.settings import RunOptions
 
@@ -35,7 +36,7 @@ def hash_harness() -> str:
 HARNESS = hash_harness()  # on import: a worker keeps running the code that it started with
 
 lock = threading.Lock()
-idle: dict[tuple[str, bool], list[Runner]] = {}  # a runner serves one thread at a time
+idle: dict[str, list[Runner]] = {}  # a runner serves one thread at a time
 
 
 def make_terms(options: RunOptions, policy: Policy, private: list[str]) -> str:
@@ -47,6 +48,7 @@ def make_terms(options: RunOptions, policy: Policy, private: list[str]) -> str:
             "options": msgspec.to_builtins(options),
             "guards": [guard for guard in policy.guards if guard != "fork"],  # which is only speed
             "hash_seed": policy.hash_seed,
+            "revive": policy.revive,
             "private": private,
         }
     )
@@ -66,7 +68,7 @@ def policy_for(terms: str) -> Policy | str:
         return error.problems[0].message
     if missing := [WITHOUT[guard] for guard in wanted["guards"] if guard not in policy.guards]:
         return f"it would run without {'; '.join(missing)}"
-    return msgspec.structs.replace(policy, hash_seed=wanted["hash_seed"])
+    return msgspec.structs.replace(policy, hash_seed=wanted["hash_seed"], revive=wanted["revive"])
 
 
 def objection(terms: str) -> str | None:
@@ -75,21 +77,22 @@ def objection(terms: str) -> str | None:
     return found if isinstance(found, str) else None
 
 
-def run_jobs(terms: str, impatient: bool, jobs: bytes) -> bytes | tuple[str, str]:
+@long_integers()
+def run_jobs(terms: str, jobs: bytes) -> bytes | tuple[str, str]:
     """The pickled runs, or this machine's name and its objection."""
     with lock:
         policy = policy_for(terms)
         if isinstance(policy, str):
             return socket.gethostname(), policy
-        waiting = idle.get((terms, impatient))
-        runner = waiting.pop() if waiting else (ImpatientRunner if impatient else Runner)(policy)
+        waiting = idle.get(terms)
+        runner = waiting.pop() if waiting else Runner(policy)
     try:
         runs = runner.run_all(pickle.loads(jobs))
     except BaseException:
         runner.close()
         raise
     with lock:
-        idle.setdefault((terms, impatient), []).append(runner)
+        idle.setdefault(terms, []).append(runner)
     return pickle.dumps(runs)
 
 

@@ -35,6 +35,9 @@ class Policy(Struct, frozen=True):
     guards: tuple[str, ...]  # the keys of WITHOUT that are in use
     readable: tuple[str, ...]
     hash_seed: int = 0
+    # Whether a new process takes the remaining fixtures after a hang or crash. Candidates and
+    # mutants often hang, so they get none.
+    revive: bool = True
 
 
 def choose_policy(options: RunOptions, private: Iterable[str]) -> tuple[Policy, list[Problem]]:

@@ -9,14 +9,13 @@ from functools import lru_cache, partial
 from types import CodeType
 from typing import Protocol, Self
 
-import msgspec
-
 from failuremap.execution.forked import ForkServer
+from failuremap.execution.forms import OBSERVERS
 from failuremap.execution.harness.fresh import FreshProcess
-from failuremap.execution.harness.supervisor import LoadError, Process, compile_source, observe_all
+from failuremap.execution.harness.supervisor import LoadError, Process, compile_source
+from failuremap.execution.job import Job
 from failuremap.execution.policy import LAUNCH, Policy
-from failuremap.execution.script import run_script
-from failuremap.model import Fault, Fixture, Mechanism, Observation, Run, Variant
+from failuremap.model import Fault, Observation, Run
 
 # Each loaded module slows every fork, so sources get the smallest server that suits them.
 WARM_MODULES = (
@@ -31,21 +30,6 @@ LIGHT = frozenset(("__future__", "ctypes", "os", "struct", "sys", "time", *WARM_
 IMPORT = re.compile(r"\b(?:from +([\w.]+) +import|import +([\w., ]+)|(__import__|eval|exec))\b")
 
 
-class Job(msgspec.Struct, frozen=True):
-    """All that one run depends on, the policy aside."""
-
-    source: str
-    filename: str
-    entry: str | None  # None in script form
-    fixtures: list[Fixture]
-    timeout: float
-
-
-def job_for(mechanism: Mechanism, variant: Variant, name: str, source: str) -> Job:
-    entry = mechanism.entry if mechanism.form == "function" else None
-    return Job(source, f"{name}.py", entry, variant.fixtures, mechanism.timeout)
-
-
 class RunsJobs(Protocol):
     def run_all(self, jobs: Sequence[Job]) -> list[Run]:
         """One run per job, in order."""
@@ -57,11 +41,8 @@ class RunsJobs(Protocol):
 class Runner:
     """Runs jobs on this machine, one after another."""
 
-    revive = True  # go on with the other fixtures after one ends the process
-
     def __init__(self, policy: Policy) -> None:
         self.policy = policy
-        self.limits = msgspec.structs.asdict(policy.limits)
         self.servers: dict[int, ForkServer] = {}
 
     def __enter__(self) -> Self:
@@ -80,7 +61,8 @@ class Runner:
     def run(self, job: Job) -> Run:
         at = timestamp(int(time.time()))
         try:
-            result = self.observe(job)
+            code, warmth = compiled(job.source, job.filename)
+            result = OBSERVERS[job.form].observe(self.starter(warmth), code, job, self.policy)
         except LoadError as error:
             reason, line = error.args
             remedy = f"Mend {job.filename} so that it loads with the standard library alone"
@@ -92,17 +74,7 @@ class Runner:
             result = Fault(f"the harness failed: {error}", remedy, kind="harness")
         if isinstance(result, Fault):
             return Run((), at, fault=result)
-        return Run(tuple(result[0]), at, result[1])
-
-    def observe(self, job: Job) -> tuple[list[Observation], str] | Fault:
-        code, warmth = compiled(job.source, job.filename)
-        start = self.starter(warmth)
-        if job.entry is None:
-            return run_script(start, code, job.timeout, self.limits)
-        seen, printed = observe_all(
-            start, code, job.entry, job.fixtures, job.timeout, self.limits, self.revive
-        )
-        return [Observation(**observation) for observation in seen], printed
+        return Run(tuple(Observation(**seen) for seen in result[0]), at, result[1])
 
     def starter(self, warmth: int) -> Callable[[bytes], Process]:
         if "fork" not in self.policy.guards:
@@ -116,12 +88,6 @@ class Runner:
         modules = [name for names in WARM_MODULES[: warmth + 1] for name in names]
         guards = ",".join(self.policy.guards)
         return [LAUNCH, mode, guards, ",".join(modules), *self.policy.readable]
-
-
-class ImpatientRunner(Runner):
-    """For candidates and mutants, which often hang: a run ends with its first process."""
-
-    revive = False
 
 
 @lru_cache(maxsize=16)

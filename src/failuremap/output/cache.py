@@ -13,9 +13,8 @@ from typing import Any, TypeVar
 
 import msgspec
 
-from failuremap.model import Claim, Listing
+from failuremap.model import Listing, Outline
 from failuremap.output.staging import Stamps
-from failuremap.problems import Problem
 
 T = TypeVar("T")
 
@@ -33,15 +32,12 @@ class MechanismReceipt(msgspec.Struct, frozen=True, array_like=True, gc=False):
     """All that a build needs of a mechanism whose sources and files have not changed."""
 
     key: str
-    claims: list[Claim]
-    problems: list[Problem]
+    outline: Outline
     listing: Listing | None = None  # None for a draft, and after an error
     theme: str = ""  # the key of the theme that its pages have
-    seal: str = ""
+    stamps_hash: str = ""
     size: int = 0
     largest: int = 0
-    published_prints: list[tuple[str, str]] = []
-    held_print: tuple[str, str] | None = None
 
 
 class PartReceipt(msgspec.Struct, frozen=True, array_like=True, gc=False):
@@ -58,7 +54,7 @@ class Cache:
         self.committed = time.monotonic()
         try:
             self.connect(self.path)
-        except sqlite3.Error:
+        except (sqlite3.Error, UnicodeError):
             self.start_again()
 
     def connect(self, path: Path | str) -> None:

@@ -8,6 +8,7 @@ import tempfile
 from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 
+from failuremap.archive.files import file_hash
 from failuremap.archive.root import Archive
 from failuremap.dataset.card import CARD
 from failuremap.dataset.splits import SPLITS
@@ -80,10 +81,8 @@ def occupied(folder: Path, edition: Edition) -> Iterator[Problem]:
         yield Problem(str(folder), None, message, "Choose another folder.")
         return
     for path in present:
-        if path.is_file() and not path.is_symlink():
-            with path.open("rb") as file:
-                if hashlib.file_digest(file, "sha256").hexdigest() in marker:
-                    continue
+        if path.is_file() and not path.is_symlink() and file_hash(path) in marker:
+            continue
         message = "an export would replace this, and it is not as an export left it"
         yield Problem(str(path), None, message, "Move it away, or choose another folder.")
 

@@ -8,6 +8,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 import msgspec
+from msgspec.structs import replace
 
 from failuremap.execution.policy import Policy
 from failuremap.model import Listing, Part, Site
@@ -21,16 +22,14 @@ def key(*values: object) -> str:
 
 
 def code_of(folder: Path) -> list[bytes]:
-    """Our own source rather than our version, which an edit does not change."""
+    """Our source code, since an edit to it does not change our version number."""
     return [path.read_bytes() for path in sorted(folder.rglob("*.py"))]
 
 
 def run_key(policy: Policy) -> str:
     """Holds no path, so the cache survives a checkout elsewhere."""
     python = (sys.implementation.name, sys.version, sys.platform, platform.machine())
-    return key(
-        python, code_of(PACKAGE / "execution"), policy.limits, policy.guards, policy.hash_seed
-    )
+    return key(python, code_of(PACKAGE / "execution"), replace(policy, readable=()))
 
 
 def page_key(site: Site, *more: object) -> str:
@@ -44,7 +43,7 @@ def page_key(site: Site, *more: object) -> str:
 
 
 def theme_key(site: Site) -> str:
-    return key([(asset.path, asset.sha256) for asset in site.theme])
+    return key(site.theme)
 
 
 def plan_key(pages: str, theme: str, site: Site, listings: Sequence[Listing]) -> str:

@@ -1,7 +1,6 @@
 """Moves staged files into the output folder, and prunes what no longer belongs there."""
 
 import contextlib
-import errno
 import os
 import shutil
 import tempfile
@@ -13,8 +12,9 @@ from msgspec import Struct
 
 from failuremap.model import Edition
 from failuremap.output.ownership import MARKER, edition_of, is_kept, is_listed, marker_text
-from failuremap.output.staging import Staging, Stamps, keeps_folder_times, stamp
+from failuremap.output.staging import Staging, Stamps, stamp
 from failuremap.problems import refuse
+from failuremap.site.addresses import CASES
 
 STAGING = ".failuremap-staging-"
 
@@ -26,29 +26,21 @@ class Survey(Struct, frozen=True):
     folders: list[str]  # each before those inside it
 
 
-def can_rename(source: Path, target: Path) -> bool:
-    try:
-        os.rename(source / STAGING, target / STAGING)  # neither exists
-    except OSError as error:
-        if error.errno == errno.EXDEV:  # two mounts of one disk
-            return False
-    return source.stat().st_dev == target.stat().st_dev
-
-
 @contextlib.contextmanager
 def staging_for(output: Path, edition: Edition, cache: Path) -> Iterator[Staging]:
     """Call with both folders locked. Clears what a killed build left."""
     for leftover in [*cache.glob(STAGING + "*"), *output.glob(STAGING + "*")]:
         shutil.rmtree(leftover, ignore_errors=True)
-    parent = cache
-    if not can_rename(cache, output):
-        parent = output
-        if not edition_of(output):  # else the next build would not know the leftovers for ours
-            (output / MARKER).write_bytes(marker_text(edition))
-    # A new name each time, since a killed build's workers may write for a moment longer.
-    folder = tempfile.mkdtemp(prefix=STAGING, dir=parent)
+    # Made in the output, so that it and its files inherit the group and access rules of that
+    # folder. The name is new each time, since a killed build's workers may still be writing.
+    folder = Path(tempfile.mkdtemp(prefix=STAGING, dir=output))
     try:
-        yield Staging(str(output), folder, keeps_folder_times(folder))
+        try:
+            folder = folder.rename(cache / folder.name)
+        except OSError:  # another disk: it stays here, and the marker makes its leftovers ours
+            if not edition_of(output):
+                (output / MARKER).write_bytes(marker_text(edition))
+        yield Staging(str(output), str(folder))
     finally:
         shutil.rmtree(folder, ignore_errors=True)
 
@@ -70,10 +62,10 @@ def survey(staging: Staging, skip: Container[str]) -> Survey:
 
 def publish(
     staging: Staging, before: Survey, produced: Collection[str], keep: Sequence[str]
-) -> int:
+) -> list[str]:
     """Move, then prune. Each step is atomic, and the next build finishes an interrupted one.
 
-    Returns the number of files removed.
+    Returns the files that were removed.
     """
     stale = [path for path in before.files if path not in produced and not is_kept(path, keep)]
     moves, blocked = plan_moves(staging, before)
@@ -82,8 +74,8 @@ def publish(
             message = f"the site needs {path}, which would replace the kept {kept}"
             remedy = "Move the kept file away, or take it off `keep` in site.toml."
             raise refuse(staging.output, None, message, remedy)
-    # The marker before all that it vouches for, and cases before the lists that link to them.
-    for path in sorted(moves, key=lambda path: (path != MARKER, not path.startswith("cases"))):
+    # The marker first, so that the folder is known as ours; then cases before links to them.
+    for path in sorted(moves, key=lambda path: (path != MARKER, not path.startswith(CASES))):
         target = f"{staging.output}/{path}"
         if path in blocked:
             (os.unlink if path in before.files else shutil.rmtree)(target)
@@ -98,7 +90,7 @@ def publish(
         if folder not in occupied and not is_kept(folder, keep):
             with contextlib.suppress(OSError):  # not empty
                 os.rmdir(f"{staging.output}/{folder}")
-    return len(stale)
+    return stale
 
 
 def folded(path: str) -> str:

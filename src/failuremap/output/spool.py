@@ -2,17 +2,15 @@
 
 import os
 import tempfile
-from typing import Generic, Self, TypeVar
-
-Key = TypeVar("Key")
+from typing import Self
 
 
-class Spool(Generic[Key]):
+class Spool:
     """Bytes by key, in a file that has no name and so is never left behind."""
 
     def __init__(self, folder: str | os.PathLike[str]) -> None:
         self.file = tempfile.TemporaryFile(dir=folder)  # noqa: SIM115 - closed on exit
-        self.places: dict[Key, tuple[int, int]] = {}
+        self.places: dict[str, tuple[int, int]] = {}
 
     def __enter__(self) -> Self:
         return self
@@ -20,11 +18,11 @@ class Spool(Generic[Key]):
     def __exit__(self, *_: object) -> None:
         self.file.close()
 
-    def put(self, key: Key, data: bytes) -> None:
+    def put(self, key: str, data: bytes) -> None:
         self.places[key] = self.file.seek(0, os.SEEK_END), len(data)
         self.file.write(data)
 
-    def get(self, key: Key) -> bytes:
+    def get(self, key: str) -> bytes:
         start, size = self.places[key]
         self.file.seek(start)
         return self.file.read(size)

@@ -1,6 +1,6 @@
 """A record as case.json, and back.
 
-The standard library has the last word: msgspec's JSON refuses lone surrogates and long integers.
+msgspec is tried first, for speed. It refuses lone surrogates and long integers, which json takes.
 """
 
 import contextlib

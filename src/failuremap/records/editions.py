@@ -11,6 +11,7 @@ from msgspec.structs import replace
 from failuremap.model import (
     FAILURE,
     REPAIR,
+    TRAITS,
     Edition,
     Implementation,
     Listing,
@@ -21,7 +22,7 @@ from failuremap.model import (
     Runs,
     Variant,
 )
-from failuremap.problems import Problem, UsageError
+from failuremap.problems import misuse
 from failuremap.records.digest import case_digest, source_digest
 from failuremap.settings import Limits
 
@@ -38,16 +39,14 @@ def fixed_time() -> str | None:
         return datetime.fromtimestamp(int(epoch), UTC).isoformat(timespec="seconds")
     except (ValueError, OverflowError, OSError):
         message = f'SOURCE_DATE_EPOCH is "{epoch}", which is not a time'
-        raise UsageError(
-            Problem("", None, message, "Set it to whole seconds since 1970.")
-        ) from None
+        raise misuse(message, "Set it to whole seconds since 1970.") from None
 
 
 def make_records(
     mechanism: Mechanism, runs: Runs, edition: Edition, limits: Limits, at: str | None
 ) -> list[Record]:
     """One record per variant, from runs that have passed the gate."""
-    prose, function = mechanism.prose, mechanism.form == "function"
+    prose, has_entry = mechanism.prose, TRAITS[mechanism.form].has_entry
     unproven = [name for name in mechanism.files if name != REPAIR]
     names = unproven if is_held_back(mechanism, edition) else list(mechanism.files)
 
@@ -83,10 +82,10 @@ def make_records(
             scope=prose.scope,
             repair_explanation=prose.repair if REPAIR in names else "",
             form=mechanism.form,
-            entry=mechanism.entry if function else None,
-            timeout=mechanism.timeout if function else None,
-            limits=limits if function else None,
-            fixtures=variant.fixtures if function else None,
+            entry=mechanism.entry if has_entry else None,
+            timeout=mechanism.timeout if has_entry else None,
+            limits=limits if has_entry else None,
+            fixtures=variant.fixtures if has_entry else None,
             implementations={name: implementation(variant, name) for name in names},
             repair=RepairStatus(mechanism.access, verified=REPAIR in mechanism.files),
             recorded=Recorded(platform.python_version(), at or ran_at),

@@ -2,12 +2,12 @@
 
 from collections.abc import Iterator
 
-from failuremap.execution.harness.values import equal, python_text
-from failuremap.model import FAILURE, REPAIR, Mechanism, Observation, Run, Runs, Variant
+from failuremap.execution.harness.values import python_text, same_checks
+from failuremap.model import FAILURE, REPAIR, TRAITS, Mechanism, Observation, Run, Runs, Variant
 from failuremap.problems import Problem
 
 
-def gate(mechanism: Mechanism, runs: Runs) -> list[Problem]:
+def gate(mechanism: Mechanism, runs: Runs, expect_repair: bool) -> list[Problem]:
     """Every problem, each told once with all the variants that have it."""
     found: dict[Problem, list[str]] = {}
     for variant in mechanism.variants:
@@ -18,7 +18,7 @@ def gate(mechanism: Mechanism, runs: Runs) -> list[Problem]:
         Problem(each.file, each.line, f"{each.message}, {naming(variants)}", each.remedy)
         for each, variants in found.items()
     ]
-    if REPAIR not in mechanism.files:
+    if expect_repair and REPAIR not in mechanism.files:
         message = "there is no repair, so its pages will say that none has been verified"
         problems.append(Problem(mechanism.folder, None, message, "Add repair.py.", "warning"))
     return problems
@@ -47,7 +47,9 @@ def objections(mechanism: Mechanism, variant: Variant, name: str, runs: Runs) ->
         message = f"the {name} timed out after {mechanism.timeout:g} s on {fixture(*first)}"
         remedy = f'If the hang is the bug, add hangs = ["{name}"] to case.md; else raise timeout.'
         yield Problem(file, None, message, remedy)
-    if mechanism.form == "script" and not same_fixtures(run, runs[variant.number, FAILURE]):
+    if TRAITS[mechanism.form].judges_itself and not same_fixtures(
+        run, runs[variant.number, FAILURE]
+    ):
         message = "the script reports other labels or expected values than failure.py"
         yield Problem(file, None, message, "Give every implementation the same fixtures.")
 
@@ -58,9 +60,8 @@ def undeclared_timeout(mechanism: Mechanism, name: str, run: Run) -> bool:
 
 def same_fixtures(run: Run, other: Run) -> bool:
     if not run.observations or not other.observations:
-        return True  # a fault, which is reported, or a verdict that was checked before it was kept
-    ours, theirs = ([[o.check, o.expected] for o in each.observations] for each in (run, other))
-    return equal(ours, theirs)
+        return True  # a fault is reported elsewhere, and a cached verdict has been checked
+    return same_checks(run.observations, other.observations)
 
 
 def fixture(number: int, seen: Observation) -> str:

@@ -7,8 +7,9 @@ from collections.abc import Sequence
 
 import msgspec
 
-from failuremap.execution.runner import Job, RunsJobs, job_for
-from failuremap.model import FAILURE, REPAIR, Edition, Mechanism, Run, Runs
+from failuremap.execution.job import Job, job_for
+from failuremap.execution.runner import RunsJobs
+from failuremap.model import FAILURE, REPAIR, TRAITS, Edition, Mechanism, Run, Runs
 from failuremap.records.case_json import strict_json
 from failuremap.records.editions import is_held_back
 from failuremap.records.gate import undeclared_timeout
@@ -36,13 +37,14 @@ class Schedule:
             for name, source in variant.sources.items():
                 place, text = (variant.number, name), f"{shared}\0{name}\0{source}"
                 if name == REPAIR and self.held_back:
-                    # A script's verdict includes that its fixtures are those of the failure.
-                    text += "\0" + (variant.sources[FAILURE] if mechanism.form == "script" else "")
+                    # A source that holds its own fixtures passes only if they are the failure's.
+                    own_fixtures = TRAITS[mechanism.form].judges_itself
+                    text += "\0" + (variant.sources[FAILURE] if own_fixtures else "")
                 key = self.keys[place] = hashlib.sha256(text.encode()).hexdigest()[:32]
                 if key in known:
                     self.runs[place] = known[key]
                 else:
-                    self.jobs[place] = job_for(mechanism, variant, name, source)
+                    self.jobs[place] = job_for(mechanism, variant, name)
 
     def pack(self, passed_gate: bool) -> bytes:
         keep = {}

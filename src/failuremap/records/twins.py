@@ -1,32 +1,44 @@
 """Finds published files that are the same as a held-back repair."""
 
-from collections.abc import Iterable, Iterator
+import contextlib
+from collections.abc import Iterator, Sequence
 
-from failuremap.model import REPAIR, Mechanism
-from failuremap.problems import Problem
+from msgspec.structs import replace
+
+from failuremap.archive.files import decode, read_text
+from failuremap.model import REPAIR, FileDigest, Mechanism, Outline, Site
+from failuremap.problems import Problem, ProblemError
 from failuremap.records.digest import source_digest
 
-# A file's path and the digest of its text.
-Print = tuple[str, str]
 
-
-def text_print(file: str, text: str) -> Print:
+def text_digest(file: str, text: str) -> FileDigest:
     """Blank lines and trailing spaces do not make a copy a different program."""
     lines = filter(None, map(str.rstrip, text.split("\n")))
     return file, source_digest("\n".join(lines))[:32]
 
 
-def source_prints(mechanism: Mechanism) -> tuple[list[Print], Print | None]:
-    """Those of the sources that the public sees, and that of a held-back repair."""
+def with_digests(outline: Outline, mechanism: Mechanism) -> Outline:
     sources = mechanism.variants[0].sources
-    prints = {name: text_print(mechanism.files[name], sources[name]) for name in sources}
-    held = prints.pop(REPAIR, None) if mechanism.access == "members" else None
-    return list(prints.values()), held
+    digests = {name: text_digest(mechanism.files[name], sources[name]) for name in sources}
+    held = digests.pop(REPAIR, None) if mechanism.access == "members" else None
+    return replace(outline, published=list(digests.values()), held=held)
 
 
-def twins(published: Iterable[Print], held: Iterable[Print]) -> Iterator[Problem]:
-    repairs = {digest: file for file, digest in held}
-    for file, digest in published:
+def site_digests(site: Site) -> Iterator[FileDigest]:
+    for page in site.pages:
+        yield text_digest(f"site_src/{page.path}", page.text)
+    for asset in site.assets:
+        with contextlib.suppress(ProblemError):  # not text
+            yield text_digest(f"site_src/{asset.path}", read_text(asset.origin, ""))
+    for path, data in site.theme:
+        with contextlib.suppress(ProblemError):
+            yield text_digest(f"templates/{path}", decode(data, ""))
+
+
+def twins(outlines: Sequence[Outline], site: Site | None) -> Iterator[Problem]:
+    repairs = {each.held[1]: each.held[0] for each in outlines if each.held}
+    published = [one for each in outlines for one in each.published]
+    for file, digest in (*published, *(site_digests(site) if site and repairs else ())):
         if digest in repairs:
             message = f"this published file is the same as the held-back {repairs[digest]}"
             remedy = 'Change or remove this file, or set repair = "open" for that mechanism.'

@@ -1,18 +1,52 @@
-"""Where each page lives, and the links between them."""
+"""Where each page and each case's files live, and the links between them."""
 
 import posixpath
 import re
-from collections.abc import Collection
+from collections.abc import Collection, Iterable, Iterator
 from urllib.parse import quote, unquote
 
-HOME = "index.html"
+from failuremap.archive.front_matter import CASE_ID
+
+HOME = PAGE = "index.html"
+CASES, RECORD = "cases", "case.json"
+FILES_PER_CASE = 3
 NOT_FOUND = "404.html"
 SCHEME = re.compile(r"[a-zA-Z][a-zA-Z0-9+.-]*:|//")
 FOLLOWED = re.compile(r"https?://|mailto:", re.IGNORECASE)
 
 
+def case_folder(case_id: str) -> str:
+    return f"{CASES}/{case_id}"
+
+
+def bundle_name(case_id: str) -> str:
+    return f"{case_id}.zip"
+
+
 def case_path(case_id: str) -> str:
-    return f"cases/{case_id}/index.html"
+    return f"{case_folder(case_id)}/{PAGE}"
+
+
+def record_path(case_id: str) -> str:
+    return f"{case_folder(case_id)}/{RECORD}"
+
+
+def bundle_path(case_id: str) -> str:
+    return f"{case_folder(case_id)}/{bundle_name(case_id)}"
+
+
+def case_folders(ids: Iterable[str]) -> dict[str, tuple[str, ...]]:
+    """The names of the files in each case's folder."""
+    return {case_folder(id): (PAGE, RECORD, bundle_name(id)) for id in ids}
+
+
+def case_paths(ids: Iterable[str]) -> Iterator[str]:
+    return (f"{folder}/{name}" for folder, names in case_folders(ids).items() for name in names)
+
+
+def is_case_file(path: str) -> bool:
+    case_id = posixpath.basename(posixpath.dirname(path))
+    return bool(CASE_ID.fullmatch(case_id)) and path in case_paths([case_id])
 
 
 def list_path(folder: str, number: int = 1) -> str:

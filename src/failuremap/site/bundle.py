@@ -7,23 +7,20 @@ from functools import lru_cache
 
 from failuremap.execution.standalone import check_program
 from failuremap.model import FAILURE, Record
-from failuremap.records.case_json import strict_json
+from failuremap.site.addresses import RECORD
+from failuremap.site.forms import VIEWS
 
 
 def bundle_files(record: Record, case_json: bytes) -> dict[str, bytes]:
     files = {f"{name}.py": each.source.encode() for name, each in record.implementations.items()}
-    files["case.json"] = case_json
-    if record.fixtures is not None:
-        rows = b",\n  ".join(map(strict_json, record.fixtures))
-        files["fixtures.json"] = b"[\n  %s\n]\n" % rows
-        files["check.py"] = check_program()
+    files |= {RECORD: case_json, **VIEWS[record.form].bundle_files(record)}
     files["README.md"] = readme(record).encode()
     sums = "".join(f"{packed(data)[0]}  {name}\n" for name, data in sorted(files.items()))
     return {**files, "SHA256SUMS": sums.encode()}
 
 
 def readme(record: Record) -> str:
-    python = "python check.py" if record.form == "function" else "python"
+    python = VIEWS[record.form].COMMAND
     commands = "".join(
         f"    {python} {name}.py    # exits {each.exit_code}\n"
         for name, each in record.implementations.items()
@@ -41,7 +38,7 @@ def readme(record: Record) -> str:
 @lru_cache(maxsize=64)
 def packed(data: bytes) -> tuple[str, int, bytes]:
     """A member's SHA-256, CRC and deflated bytes."""
-    level = 9 if data == check_program() else 1  # hard only on what is packed just once
+    level = 9 if data == check_program() else 1  # check.py is packed once for all cases
     # With the default memLevel, setting up takes longer than deflating a small file.
     deflater = zlib.compressobj(level, wbits=-15, memLevel=6)
     deflated = deflater.compress(data) + deflater.flush()

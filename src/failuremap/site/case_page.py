@@ -10,11 +10,12 @@ from failuremap.model import FAILURE, REPAIR, File, Implementation, Record, Site
 from failuremap.site import markdown, results
 from failuremap.site.addresses import FOLLOWED, case_path, resolve, root_of
 from failuremap.site.diff import diff
+from failuremap.site.forms import VIEWS
 from failuremap.site.highlight import listing
-from failuremap.site.inputs import inputs
 from failuremap.site.theme import page_sources, render
 
 SECTIONS = ("summary", "root_cause", "failure", "contract", "why_it_matters", "scope")
+NEARBY = 10  # variants linked on either side
 
 
 class Shown(NamedTuple):
@@ -45,12 +46,12 @@ def case_pages(site: Site, records: Sequence[Record]) -> Iterator[File]:
         else:
             changed, _, marked = compare(failure.source, run.source)
         words = record.repair_explanation if name == REPAIR else record.approaches.get(name, "")
-        source = lay_out(run.source, _anchor(name), marked, record.form == "script")
+        source = lay_out(run.source, _anchor(name), marked, VIEWS[record.form].FOLDS_DATA)
         tally = results.tally(record, name)
         return Shown(name, _heading(name), prose(words), changed, source, rows, tally, run)
 
     for record in records:
-        given = inputs(record)
+        given = VIEWS[record.form].inputs(record)
         rows, matrix = results.tables(record, given)
         yield render(
             site,
@@ -61,9 +62,20 @@ def case_pages(site: Site, records: Sequence[Record]) -> Iterator[File]:
             checks=len(record.implementations[FAILURE].observations),
             specimen=results.specimen(record, given),
             matrix=matrix,
+            form=VIEWS[record.form],
+            nearby=_nearby(record),
             implementations=[shown(record, name, html) for name, html in rows.items()],
             sources=[(source, bool(FOLLOWED.match(source))) for source in record.sources],
         )
+
+
+def _nearby(record: Record) -> list[str | None]:
+    """The variants to link to, with None for a gap. Linking all would be quadratic."""
+    ids = list(record.variants.values())
+    at = ids.index(record.id) if record.id in ids else 0
+    start, stop = max(1, at - NEARBY), min(len(ids) - 1, at + NEARBY + 1)
+    before, after = [None] * (start > 1), [None] * (stop < len(ids) - 1)
+    return [*ids[:1], *before, *ids[start:stop], *after, *ids[1:][-1:]]
 
 
 def _heading(name: str) -> str:

@@ -1,16 +1,60 @@
-"""Recorded values as HTML: written as Python writes them, with their differences marked."""
+"""Observations as HTML: values as Python writes them, with their differences marked.
+
+The playground runs this too, with observations of its own that have the same fields.
+"""
 
 from os.path import commonprefix
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from failuremap.execution.harness.values import equal, own_key, python_text, tag_of
 from failuremap.site.diff import changes
 from failuremap.site.escaping import escape
 
+if TYPE_CHECKING:
+    from failuremap.model import Fixture, Observation
+
+OUTCOMES = {
+    "passed": "Passed",
+    "failed": "Failed",
+    "error": "Error",
+    "timeout": "Timed out",
+    "crashed": "Crashed",
+}
 LONG = 240  # characters: a longer value is folded
 PREVIEW = 80
 # Stand for a mark's two ends until the text is escaped. Python writes neither in a value.
 START, END = "\ufdd0", "\ufdd1"
+
+
+def row_label(at: int, seen: "Observation") -> str:
+    return f"<th>{escape(seen.check) or at + 1}</th>"
+
+
+def result_row(at: int, seen: "Observation", given: str | None, fixture: "Fixture") -> str:
+    if seen.passed:
+        actual, expected = written(seen.actual), written(seen.expected)
+    else:
+        actual, expected = contrasted(seen.actual, seen.expected, fixture.get("tolerance", 0))
+    head = row_label(at, seen) + ("" if given is None else f"<td>{cell(given)}</td>")
+    return (
+        f"<tr{'' if seen.passed else ' class=bad'}>{head}<td>{cell(actual)}{notes(seen)}</td>"
+        f"<td>{cell(expected)}{tolerance_note(fixture)}</td><td>{OUTCOMES[seen.outcome]}</td></tr>\n"
+    )
+
+
+def notes(seen: "Observation") -> str:
+    html = f"<div class=note>{escape(seen.detail)}</div>" if seen.detail else ""
+    if seen.printed:
+        html += (
+            "<details class=note><summary>Printed output</summary>"
+            f"<samp>{escape(seen.printed)}</samp></details>"
+        )
+    return html
+
+
+def tolerance_note(fixture: "Fixture") -> str:
+    tolerance = fixture.get("tolerance")
+    return f"<div class=note>within {tolerance!r}</div>" if tolerance else ""
 
 
 def written(value: Any) -> str:

@@ -9,18 +9,17 @@ from failuremap.dataset.card import CARD, card
 from failuremap.dataset.rows import columns, encode_row
 from failuremap.dataset.splits import SPLITS, split_of
 from failuremap.model import File, Listing, Part, ReadRecord, Site
-from failuremap.site.addresses import page_path
 from failuremap.site.shards import shards
 from failuremap.site.theme import render
 
 FOLDER = "dataset"
 PAGE = f"{FOLDER}/index.html"
 SHARD_BYTES = 6_000_000  # of case.json: quick to redo, and far below any host's limit on a file
-# No name, no time and no system, where gzip.compress varies with the Python and the platform.
+# Fixed, since the header of gzip.compress varies with the Python and the platform.
 GZIP_HEADER = b"\x1f\x8b\x08\0\0\0\0\0\x04\xff"
 
 
-def dataset_parts(site: Site, listings: Sequence[Listing]) -> Iterator[Part]:
+def parts(site: Site, listings: Sequence[Listing], taken: set[str]) -> Iterator[Part]:
     files: dict[str, dict[str, int]] = {split: {} for split in SPLITS}
     for split, label, some in dataset_shards(listings):
         name, ids = f"{split}-{label}.jsonl.gz", [id for each in some for id in each.ids]
@@ -28,8 +27,7 @@ def dataset_parts(site: Site, listings: Sequence[Listing]) -> Iterator[Part]:
         path, contents = f"{FOLDER}/{name}", [each.content for each in some]
         yield Part(path, shard, (path, ids, contents), heavy=True, themed=False)
     yield Part(f"{FOLDER}/{CARD}", site_card, (files,))
-    own = [page_path(page.path) for page in site.pages] + [asset.path for asset in site.assets]
-    if PAGE not in own:
+    if PAGE not in taken:
         yield Part(PAGE, page, (files,))
 
 

@@ -7,13 +7,13 @@ from markupsafe import escape
 
 from failuremap.model import File, Listing, Part, ReadRecord, Site
 from failuremap.site.addresses import absolute, case_path
+from failuremap.site.downloads import PAGE as DATASET
 from failuremap.site.lists import Row, row
 from failuremap.site.shards import shards
 from failuremap.site.theme import render
 from failuremap.text import visible
 
 ROBOTS = "robots.txt"
-DATASET = "dataset/index.html"  # a later stage makes it
 SITEMAP = "sitemap.xml"
 MOST_ADDRESSES = 50_000  # in one sitemap, by its protocol
 SHARD_ADDRESSES = 20_000  # once there are several, small ones are cheaper to redo

@@ -7,7 +7,7 @@ from msgspec import Struct
 from failuremap.model import File, Listing, Part, ReadRecord, Site
 from failuremap.site import islands, results
 from failuremap.site.addresses import HOME
-from failuremap.site.inputs import inputs
+from failuremap.site.forms import VIEWS
 from failuremap.site.lists import Entry, Row, row
 from failuremap.site.theme import render
 
@@ -66,5 +66,5 @@ def home_page(
         featured=featured,
         latest=latest,
         record=record,
-        specimen=record and results.specimen(record, inputs(record)),
+        specimen=record and results.specimen(record, VIEWS[record.form].inputs(record)),
     )

@@ -105,7 +105,7 @@ def paginated(
 
 
 def parts(pages: list[ListPage]) -> Iterator[Part]:
-    """In batches: where each mechanism is a group, a part a page would cost more than the page."""
+    """In batches, since caching each page as a part would cost more than rendering it."""
     batches = defaultdict(list)
     for page in pages:
         batches[zlib.crc32(page.path.encode()) % BATCHES].append(page)

@@ -10,18 +10,13 @@ from markupsafe import Markup
 
 from failuremap.site.addresses import SCHEME, is_followed
 from failuremap.site.escaping import escape
-from failuremap.text import slug, visible
+from failuremap.text import name_key, visible
 
 if TYPE_CHECKING:
     from markdown_it import MarkdownIt
     from markdown_it.rules_inline import StateInline
     from markdown_it.token import Token
 
-# Most prose is sentences and `code`, which needs no parser: each line starts with a letter or a
-# span, and has no other markup.
-SPAN = re.compile(r"`([^`\s](?:[^`\n]*[^`\s])?)`(?!`)")
-LINE = rf"(?=[A-Za-z`])(?:[^\s`*_\\\[<|]| (?=\S)|{SPAN.pattern})++"
-SENTENCES = re.compile(rf"{LINE}(?:\n\n?{LINE})*+")
 ESCAPABLE = frozenset("*_`[]|#<>\n")
 OPENERS = frozenset("([{\"'“‘«—–")
 CLOSERS = frozenset(")]}\"'”’»—–-.,;:!?")
@@ -30,12 +25,7 @@ CLOSERS = frozenset(")]}\"'”’»—–-.,;:!?")
 def prose(text: str, link: Callable[[str], str]) -> Markup:
     """A section of a case. `link` gives the address to use for each one written."""
     text = visible(text).strip("\n")
-    if not text:
-        return Markup()
-    if SENTENCES.fullmatch(text):
-        inline = SPAN.sub(r"<code>\1</code>", escape(text).replace('"', "&quot;"))
-        return Markup("<p>" + inline.replace("\n\n", "</p>\n<p>") + "</p>\n")
-    return _html(_parser().parse(text), link, top=3)
+    return _html(_parser().parse(text), link, top=3) if text else Markup()
 
 
 def document(text: str, link: Callable[[str], str]) -> tuple[str, Markup]:
@@ -46,7 +36,7 @@ def document(text: str, link: Callable[[str], str]) -> tuple[str, Markup]:
     taken = {"main", "q"}  # the theme's own
     for token, inline in zip(tokens, tokens[1:], strict=False):
         if token.type == "heading_open":
-            anchor = slug(re.sub(r"[^\w\s-]", "", inline.content))
+            anchor = name_key(re.sub(r"[^\w\s-]", "", inline.content))
             while anchor in taken:
                 anchor += "-1"
             taken.add(anchor)

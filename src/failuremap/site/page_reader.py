@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 from failuremap.execution.harness.values import python_text
 from failuremap.model import Implementation, Record
-from failuremap.site.inputs import inputs
-from failuremap.site.results import OUTCOMES
+from failuremap.site.cells import OUTCOMES
+from failuremap.site.forms import VIEWS
 from failuremap.text import visible
 
 VOID = frozenset(
@@ -55,7 +55,7 @@ def disagreements(html: str, record: Record) -> list[str]:
         for name in page.implementations
         if name not in record.implementations
     ]
-    given = [visible(text) for text in inputs(record)]
+    given = [visible(text) for text in VIEWS[record.form].inputs(record)]
     for name, run in record.implementations.items():
         if shown := page.implementations.get(name):
             found += [f"the page shows {what} for {name}" for what in _wrong(shown, run, given)]

@@ -1,14 +1,18 @@
 """The archive's own pages and files, the theme's files, and the pages that every site has."""
 
 import base64
+import contextlib
 import hashlib
 import posixpath
 from collections.abc import Iterator
 from functools import partial
+from pathlib import Path
 
 from markupsafe import Markup
 
-from failuremap.model import Asset, File, Page, Part, ReadRecord, Site
+from failuremap.archive.files import as_text
+from failuremap.model import File, Page, Part, ReadRecord, Site
+from failuremap.problems import refuse
 from failuremap.site import addresses, markdown, theme
 from failuremap.site.accent import accent_rules
 from failuremap.text import visible
@@ -34,8 +38,13 @@ def fixed_page(site: Site, read_record: ReadRecord, template: str, path: str) ->
     yield theme.render(site, template, path)
 
 
-def copied(site: Site, read_record: ReadRecord, path: str, sha256: str) -> Iterator[File]:
-    yield path, theme.read(next(each for each in site.assets if each.path == path), "site_src/")
+def copied(site: Site, read_record: ReadRecord, path: str, sha256: str) -> list[File]:
+    """The part is cached under `sha256`, so it may publish no other content."""
+    origin = next(each.origin for each in site.assets if each.path == path)
+    with contextlib.suppress(OSError):
+        if hashlib.sha256(data := Path(origin).read_bytes()).hexdigest() == sha256:
+            return [(path, data)]
+    raise refuse(f"site_src/{path}", None, "this file changed during the build", "Build again.")
 
 
 def markdown_page(site: Site, read_record: ReadRecord, page: Page) -> Iterator[File]:
@@ -57,9 +66,8 @@ def not_found(
     site: Site, read_record: ReadRecord, title: str = "", body: str = ""
 ) -> Iterator[File]:
     """Carries its style, which the security policy admits by its hash."""
-    sheets = [_style(site, each) for each in site.theme if each.path == STYLE]
-    sheets += [theme.read_text(each) for each in site.theme if each.path == CUSTOM_STYLE]
-    style = visible("".join(sheets).replace("</", r"<\/"))  # as the page will have it
+    sheets = _sheet(site, STYLE) + _sheet(site, CUSTOM_STYLE)
+    style = visible(sheets.replace("</", r"<\/"))  # as the page will have it
     digest = base64.b64encode(hashlib.sha256(style.encode()).digest()).decode()
     values = {"title": title, "body": body, "style": Markup(style), "style_hash": digest}
     yield theme.render(site, "404.html", addresses.NOT_FOUND, **values)
@@ -67,12 +75,11 @@ def not_found(
 
 def theme_files(site: Site, read_record: ReadRecord) -> Iterator[File]:
     yield ".nojekyll", b""  # or GitHub Pages drops files whose names start with an underscore
-    for asset in site.theme:
-        if asset.path == STYLE:
-            yield f"theme/{STYLE}", _style(site, asset).encode()
-        elif not asset.path.endswith(TEMPLATE_ENDINGS):
-            yield f"theme/{asset.path}", theme.read(asset)
+    for path, data in site.theme:
+        if not path.endswith(TEMPLATE_ENDINGS):
+            yield f"theme/{path}", _sheet(site, path).encode() if path == STYLE else data
 
 
-def _style(site: Site, asset: Asset) -> str:
-    return theme.read_text(asset) + accent_rules(site.settings.accent)
+def _sheet(site: Site, name: str) -> str:
+    text = as_text(dict(site.theme).get(name, b""), theme.FOLDER + name)
+    return text + (accent_rules(site.settings.accent) if name == STYLE else "")

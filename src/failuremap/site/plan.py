@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 
 from failuremap.model import Listing, Part, Site
-from failuremap.site import feeds, home, lists, pages, playground, schemas, search
+from failuremap.site import downloads, feeds, home, lists, pages, playground, schemas, search
 from failuremap.site.addresses import HOME, NOT_FOUND, page_path
 
 
@@ -33,3 +33,4 @@ def plan(site: Site, listings: Sequence[Listing]) -> Iterator[Part]:
     yield from playground.parts(site)
     yield Part("schemas", schemas.schema_files)
     yield from feeds.parts(site, listings, paths, taken)
+    yield from downloads.parts(site, listings, taken)

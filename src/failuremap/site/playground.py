@@ -9,8 +9,14 @@ from failuremap.model import File, Part, ReadRecord, Site
 
 PACKAGE = Path(__file__).parents[1]
 MODULES = "theme/playground/modules.json"
-# What writes a value in a table. These may import only each other and the standard library.
-TABLE_MODULES = ("text.py", "site/cells.py", "site/diff.py", "site/escaping.py")
+# These may import only each other, the harness and the standard library.
+SHARED = (
+    "execution/harness/script.py",
+    "text.py",
+    "site/cells.py",
+    "site/diff.py",
+    "site/escaping.py",
+)
 
 
 def parts(site: Site) -> Iterator[Part]:
@@ -24,6 +30,6 @@ def modules(site: Site, read_record: ReadRecord) -> Iterator[File]:
         "failuremap/execution/harness/values.py": "from check import *\n",
         "markupsafe.py": "Markup = str\n",
     }
-    for path in TABLE_MODULES:
+    for path in SHARED:
         texts[f"failuremap/{path}"] = (PACKAGE / path).read_text(encoding="utf-8")
     yield MODULES, json.dumps(texts, indent=0).encode()

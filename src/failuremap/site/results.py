@@ -5,17 +5,17 @@ from typing import NamedTuple
 
 from markupsafe import Markup
 
-from failuremap.model import FAILURE, REPAIR, Fixture, Observation, Record
-from failuremap.site.cells import cell, contrasted, written
-from failuremap.site.escaping import escape
+from failuremap.model import FAILURE, REPAIR, Observation, Record
+from failuremap.site.cells import (
+    OUTCOMES,
+    cell,
+    contrasted,
+    notes,
+    result_row,
+    row_label,
+    tolerance_note,
+)
 
-OUTCOMES = {
-    "passed": "Passed",
-    "failed": "Failed",
-    "error": "Error",
-    "timeout": "Timed out",
-    "crashed": "Crashed",
-}
 # By whether the failure passed, and whether the fix did.
 MOVES = {
     (False, True): "<td class=fixed>▲ Fixed</td>",
@@ -66,8 +66,8 @@ def specimen(record: Record, inputs: list[str]) -> Specimen:
         seen.check,
         seen.outcome,
         Markup(cell(call, ROOMY)) if call else None,
-        Markup(cell(actual, ROOMY) + _notes(seen)),
-        Markup(cell(expected, ROOMY) + _tolerance(fixture)),
+        Markup(cell(actual, ROOMY) + notes(seen)),
+        Markup(cell(expected, ROOMY) + tolerance_note(fixture)),
     )
 
 
@@ -77,16 +77,15 @@ def tables(record: Record, inputs: list[str]) -> tuple[dict[str, Markup], Markup
     matrix = []
     for at, first in enumerate(record.implementations[FAILURE].observations):
         fixture = record.fixtures[at] if record.fixtures else {}
-        label = f"<th>{escape(first.check) or at + 1}</th>"
-        head = f"{label}<td>{cell(inputs[at])}</td>" if inputs else label
-        row = _row(head, first, fixture)
+        label, given = row_label(at, first), inputs[at] if inputs else None
+        row = result_row(at, first, given, fixture)
         verdict = "<td>✓ Passed</td>"
         if not first.passed:
             verdict = f"<td class=bad>✕ {OUTCOMES[first.outcome]}</td>"
         for name in rows:
             seen = record.implementations[name].observations[at]
             same = seen is first or _shows_alike(seen, first)
-            rows[name].append(row if same else _row(head, seen, fixture))
+            rows[name].append(row if same else result_row(at, seen, given, fixture))
             verdict += "" if name == FAILURE else MOVES[first.passed, seen.passed]
         matrix.append(f"<tr>{label}{verdict}</tr>\n")
     return {name: Markup("".join(each)) for name, each in rows.items()}, Markup("".join(matrix))
@@ -99,29 +98,3 @@ def _order(name: str) -> tuple[bool, bool, int, str]:
 def _shows_alike(one: Observation, other: Observation) -> bool:
     """Equality is not enough: 1, 1.0 and True are equal, and so are dicts in another order."""
     return one == other and repr((one.actual, one.expected)) == repr((other.actual, other.expected))
-
-
-def _row(head: str, seen: Observation, fixture: Fixture) -> str:
-    if seen.passed:
-        actual, expected = written(seen.actual), written(seen.expected)
-    else:
-        actual, expected = contrasted(seen.actual, seen.expected, fixture.get("tolerance", 0))
-    return (
-        f"<tr{'' if seen.passed else ' class=bad'}>{head}<td>{cell(actual)}{_notes(seen)}</td>"
-        f"<td>{cell(expected)}{_tolerance(fixture)}</td><td>{OUTCOMES[seen.outcome]}</td></tr>\n"
-    )
-
-
-def _notes(seen: Observation) -> str:
-    notes = f"<div class=note>{escape(seen.detail)}</div>" if seen.detail else ""
-    if seen.printed:
-        notes += (
-            "<details class=note><summary>Printed output</summary>"
-            f"<samp>{escape(seen.printed)}</samp></details>"
-        )
-    return notes
-
-
-def _tolerance(fixture: Fixture) -> str:
-    tolerance = fixture.get("tolerance")
-    return f"<div class=note>within {tolerance!r}</div>" if tolerance else ""

@@ -9,7 +9,7 @@ import msgspec
 from failuremap.archive.bounds import FIXTURES_PER_VARIANT, VARIANTS_PER_MECHANISM
 from failuremap.archive.folders import IMPLEMENTATION
 from failuremap.archive.front_matter import CASE_ID, VARIANT_NUMBER
-from failuremap.model import FAILURE, File, ReadRecord, Record, Site
+from failuremap.model import FAILURE, TRAITS, File, ReadRecord, Record, Site
 
 Schema = dict[str, Any]
 
@@ -101,7 +101,9 @@ def case_schema() -> Schema:
         "$schema": DIALECT,
         **record,
         "title": "case.json",
-        "if": {"properties": {"form": {"const": "function"}}},
+        "if": {
+            "properties": {"form": {"enum": [form for form in TRAITS if TRAITS[form].has_entry]}}
+        },
         "then": {"required": FUNCTION_FIELDS},
         "else": {"properties": dict.fromkeys(FUNCTION_FIELDS, False)},
         "$defs": types,

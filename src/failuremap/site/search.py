@@ -9,6 +9,7 @@ from typing import Any
 from urllib.parse import quote
 
 from failuremap.model import File, Listing, Part, ReadRecord, Record, Site
+from failuremap.site.addresses import case_path
 from failuremap.site.escaping import plain_title
 from failuremap.site.lists import Entry
 from failuremap.site.pages import fixed_page
@@ -51,6 +52,7 @@ def parts(listings: Sequence[Listing], categories: list[Entry]) -> Iterator[Part
     contents = {
         "shards": labels,
         "ids": sorted(files),
+        "page": case_path("{id}"),
         "skipped": SKIPPED,
         "categories": [(each.folder.partition("/")[2], visible(each.name)) for each in categories],
     }

@@ -3,17 +3,17 @@
 import posixpath
 import traceback
 from functools import lru_cache
-from pathlib import Path
 from typing import TYPE_CHECKING, Any
 from urllib.parse import quote
 
+from failuremap.archive.files import as_text
 from failuremap.archive.runtime import CDN
-from failuremap.model import Asset, File, Site
+from failuremap.model import File, Site
 from failuremap.problems import ProblemError, refuse
 from failuremap.settings import Link
 from failuremap.site import addresses
 from failuremap.site.escaping import plain_title, title_html
-from failuremap.text import HIDDEN, slug, visible
+from failuremap.text import HIDDEN, counted, slug, visible
 
 if TYPE_CHECKING:
     import jinja2
@@ -35,22 +35,6 @@ def render(site: Site, template: str, path: str, **values: Any) -> File:
     content = text.encode(errors="surrogatepass")
     unusual = content.translate(None, ORDINARY).decode(errors="surrogatepass")
     return path, visible(text).encode() if HIDDEN.search(unusual) else content
-
-
-def read(asset: Asset, folder: str = FOLDER) -> bytes:
-    try:
-        return Path(asset.origin).read_bytes()
-    except OSError as error:
-        message = f"the file cannot be read: {error.strerror}"
-        raise refuse(folder + asset.path, None, message, "Restore it and build again.") from error
-
-
-def read_text(asset: Asset) -> str:
-    try:
-        return read(asset).decode("utf-8-sig").replace("\r\n", "\n")
-    except UnicodeDecodeError as error:
-        line = error.object.count(b"\n", 0, error.start) + 1
-        raise refuse(FOLDER + asset.path, line, "this is not UTF-8", "Save it as UTF-8.") from error
 
 
 def root_for(site: Site, path: str) -> str:
@@ -98,12 +82,8 @@ def _navigation(links: tuple[Link, ...], pages: tuple[str, ...], root: str) -> l
     return [Link(link.label, addresses.resolve(link.url, root, pages)) for link in links]
 
 
-def _count(number: int, one: str, many: str = "") -> str:
-    return f"{number:,} {one if number == 1 else many or one + 's'}"
-
-
 @lru_cache(maxsize=4)
-def _environment(theme: tuple[Asset, ...]) -> "jinja2.Environment":
+def _environment(theme: tuple[File, ...]) -> "jinja2.Environment":
     import jinja2  # not before, since a build that changes nothing renders nothing
 
     class Environment(jinja2.Environment):
@@ -111,10 +91,10 @@ def _environment(theme: tuple[Asset, ...]) -> "jinja2.Environment":
             """A copy, which each page reads much faster than the usual chain of mappings."""
             return {**self.globals, **(d or {})}
 
-    assets = {asset.path: asset for asset in theme}
+    files = dict(theme)
 
     def load(name: str) -> tuple[str, str, None] | None:
-        return (read_text(assets[name]), FOLDER + name, None) if name in assets else None
+        return (as_text(files[name], FOLDER + name), FOLDER + name, None) if name in files else None
 
     environment = Environment(
         loader=jinja2.FunctionLoader(load),
@@ -125,9 +105,16 @@ def _environment(theme: tuple[Asset, ...]) -> "jinja2.Environment":
         keep_trailing_newline=True,
         auto_reload=False,
     )
-    environment.filters.update(slug=slug, counted=_count, title_html=title_html, plain=plain_title)
-    environment.globals.update(theme_files=frozenset(assets), list_path=addresses.list_path)
-    environment.globals.update(pyodide_cdn=CDN)
+    environment.filters.update(slug=slug, counted=counted, title_html=title_html, plain=plain_title)
+    environment.globals.update(theme_files=frozenset(files), pyodide_cdn=CDN)
+    for path in (
+        addresses.list_path,
+        addresses.case_path,
+        addresses.record_path,
+        addresses.bundle_path,
+    ):
+        environment.globals[path.__name__] = path
+    environment.globals.update(case_folder=addresses.case_folder)
     return environment
 
 

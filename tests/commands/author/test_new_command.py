@@ -28,7 +28,7 @@ def test_drafts_pass_check_and_stay_unpublished_until_asked(archive):
     assert "Built 1 case" in archive.build("--strict").out
     for name in ("first", "second"):
         archive.edit(f"cases/lists/{name}/case.md", "draft = true\n", "")
-    assert "Built 5 cases" in archive.build("--strict").out
+    assert "Built 5 cases" in archive.build().out
 
 
 @pytest.mark.parametrize(

@@ -12,10 +12,8 @@ import pytest
 from hypothesis import Phase, given, settings
 from hypothesis import strategies as st
 
-from failuremap.commands.build.command import build
-from failuremap.output import keys, planning
-from failuremap.output.staging import Staging
-from support.archives import FIXTURES, PROSE, Archive, tree, unpacked
+from failuremap import ProblemError, Progress, build
+from support.archives import FIXTURES, PROSE, REPOSITORY, Archive, tree, unpacked
 
 CASE = "cases/double/case.md"
 ONLINE = 'base_url = "https://example.org/"'
@@ -69,9 +67,7 @@ def test_editing_prose_runs_nothing_and_writes_only_what_differs(built):
         assert (time == times.get(path)) == (after[path] == before.get(path)), path
 
 
-def test_lists_are_planned_only_when_something_they_need_has_changed(built, monkeypatch):
-    plans, plan = [], planning.plan
-    monkeypatch.setattr(planning, "plan", lambda *given: plans.append(1) or plan(*given))
+def test_lists_follow_each_thing_that_they_need(built):
     for change in (
         lambda: built.write("site_src/about.md", "# One"),
         lambda: built.write("site_src/about.md", "# Two"),
@@ -81,8 +77,8 @@ def test_lists_are_planned_only_when_something_they_need_has_changed(built, monk
         lambda: (built.public / "feed.xml").unlink(),
     ):
         change()
-        assert rebuild(built).files_written and plans.pop()
-        assert not rebuild(built).files_written and not plans
+        assert rebuild(built).files_written
+        assert not rebuild(built).files_written
     assert tree(built.public) == built.clean_build()
 
 
@@ -145,38 +141,74 @@ def test_another_python_redoes_every_run_and_is_named(built, monkeypatch):
     assert built.record()["recorded"]["python"] == "3.99.0"
 
 
-@pytest.fixture
-def renders(monkeypatch):
-    """The paths that builds in this process have rendered."""
-    paths, unchanged = set(), Staging.unchanged
-    monkeypatch.setattr(Staging, "unchanged", lambda *a: paths.add(a[1]) or unchanged(*a))
-    return paths
+class Steps(Progress):
+    """The size of each step, and something to do as the mechanisms start to be built."""
+
+    def __init__(self, act=lambda: None):
+        self.totals, self.act = {}, act
+
+    def start(self, what, total):
+        self.totals[what] = total
+        if what == "Building mechanisms":
+            self.act()
 
 
-@pytest.mark.parametrize(("module", "runs"), [("execution/harness/child.py", 3), ("text.py", 0)])
+@pytest.mark.parametrize(
+    ("module", "old", "new", "shown", "run"),
+    [
+        ("execution/harness/values.py", '"failed"', '"crashed"', "<td>Crashed</td>", 1),
+        ("site/cells.py", '"Passed"', '"Fine"', "<td>Fine</td>", 0),
+    ],
+)
 def test_a_change_to_the_generator_redoes_what_depends_on_it(
-    archive, tmp_path, monkeypatch, renders, module, runs
+    archive, tmp_path, module, old, new, shown, run
 ):
-    monkeypatch.setattr(keys, "PACKAGE", shutil.copytree(keys.PACKAGE, tmp_path / "package"))
-    archive.add()
-    archive.build()
-    renders.clear()
-    with (keys.PACKAGE / module).open("a") as file:
-        file.write("# changed\n")
-    assert rebuild(archive).runs == runs
-    assert "cases/FA-00001/index.html" in renders
+    generator = Archive(tmp_path / "generator")
+    for name in ("src", "templates"):
+        shutil.copytree(REPOSITORY / name, generator.root / name)
+    environment = {**os.environ, "PYTHONPATH": str(generator.root / "src")}
+    archive.add(fixtures=[FIXTURES[2], FIXTURES[0]])
+    archive.spawn("build", env=environment).communicate()
+    assert shown not in archive.page()
+    generator.edit(f"src/failuremap/{module}", old, new)
+    assert f"cases  {run} run" in archive.spawn("build", env=environment).communicate()[0]
+    assert shown in archive.page()
 
 
-def test_another_library_version_redoes_pages_but_no_run(built, monkeypatch, renders):
-    renders.clear()
-    rebuild(built)
-    assert not {"index.html", "cases/FA-00001/index.html"} & renders
+def test_another_library_version_redoes_pages_but_no_run(built, monkeypatch):
+    build(built.root, jobs=1, progress=(steps := Steps()))
+    assert steps.totals["Building mechanisms"] == steps.totals["Building lists and search"] == 0
     version = importlib.metadata.version
     monkeypatch.setattr(
         importlib.metadata, "version", lambda name: "99" if name == "pygments" else version(name)
     )
-    assert rebuild(built).runs == 0
-    assert {"index.html", "cases/FA-00001/index.html"} <= renders
+    assert build(built.root, jobs=1, progress=steps).runs == 0
+    assert steps.totals["Building mechanisms"] == 2 and steps.totals["Building lists and search"]
+
+
+@pytest.mark.parametrize("file", ["templates/case.html", "templates/x.css", "site_src/x.txt"])
+def test_an_edit_during_a_build_that_is_then_undone_is_not_published(built, file):
+    built.write(file, "first")
+    editing = Steps(lambda: built.write(file, "passing edit"))
+    if file.startswith("templates"):
+        build(built.root, jobs=1, progress=editing)
+    else:
+        with pytest.raises(ProblemError, match="x.txt: error: this file changed during the build"):
+            build(built.root, jobs=1, progress=editing)
+    built.write(file, "first")
+    rebuild(built)
+    assert tree(built.public) == built.clean_build()
+
+
+def test_a_flipped_bit_in_the_schema_of_the_cache_does_no_harm(built):
+    before, path = tree(built.public), built.root / ".failuremap/public/cache-1.sqlite"
+    data = path.read_bytes()
+    for word in (b"CREATE TABLE runs", b"PRIMARY KEY, code", b"checksum", b"runs_by_code"):
+        for bit in (1, 128):
+            at = data.index(word) + 2
+            path.write_bytes(data[:at] + bytes([data[at] ^ bit]) + data[at + 1 :])
+            rebuild(built)
+            assert tree(built.public) == before
 
 
 def test_a_kept_run_keeps_its_time(archive, monkeypatch):

@@ -6,8 +6,7 @@ import re
 import pytest
 from rich.cells import cell_len
 
-from failuremap.commands.check import check
-from failuremap.problems import UsageError
+from failuremap import UsageError, check
 from support.archives import FAILURE, FIXTURES, REPAIR, SECRET_CODE, tree
 
 SCRIPT = "searching/quicksort-drops-ties"

@@ -4,7 +4,7 @@ import ast
 
 import pytest
 
-from failuremap.commands.check import check
+from failuremap import check
 from failuremap.commands.check.mutation import mutants_of, mutated
 from support.archives import FAILURE, REPOSITORY
 

@@ -2,6 +2,7 @@
 
 import gzip
 import hashlib
+import html
 import json
 import os
 import shutil
@@ -13,9 +14,9 @@ from importlib.util import find_spec
 import pytest
 from hypothesis import example, given
 from hypothesis import strategies as st
+from markdown_it import MarkdownIt
 
-from failuremap.commands.build.command import build
-from failuremap.commands.export.command import export
+from failuremap import build, export
 from failuremap.dataset.splits import SPLITS, split_of
 from failuremap.model import Listing
 from failuremap.output import destination
@@ -324,3 +325,29 @@ def awkward():
     prose = PROSE.replace("twice the input", "twice\u2028the\x85input, שלום")
     failure = "def solve(x):\n    return x\n"
     return {"fixtures": fixtures, "prose": prose, "failure": failure, "attempt": None}
+
+
+def test_strict_stops_the_export_of_a_private_repair_that_is_marked_open(archive):
+    archive.configure('[members]\nrepairs_dir = "private"')
+    archive.add(front='repair = "open"', repair=None, prose=PROSE.partition("## Repair")[0])
+    archive.write("private/double/repair.py", REPAIR)
+    result = archive.run("export", "data", "--strict")
+    assert (result.code, "the repair is open" in result.err) == (1, True)
+    assert not (archive.root / "data").exists()
+    assert export(archive.root, archive.root / "data").problems[0].severity == "warning"
+
+
+def test_the_card_shows_the_title_and_description_as_text(archive):
+    typed = "<img src=x onerror=y> ![a](b) *c* &amp; `d` \\"
+    archive.configure(f"title = '{typed}'\ndescription = '{typed}'")
+    archive.add()
+    export(archive.root, archive.root / "data")
+    body = (archive.root / "data/README.md").read_text("utf-8").split("---\n")[2]
+    shown = MarkdownIt().render(body)
+    assert shown.startswith(f"<h1>{html.escape(typed)}</h1>\n<p>{html.escape(typed)}</p>")
+
+
+@pytest.mark.parametrize("group", ["nul", "con", "aux", "com1", "lpt1", "prn"])
+def test_a_group_with_a_reserved_name_keeps_its_split(group):
+    tenth = int.from_bytes(hashlib.sha256(group.encode()).digest()[:8]) % 10
+    assert split_of(group.upper()) == {8: "validation", 9: "test"}.get(tenth, "train")

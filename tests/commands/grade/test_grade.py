@@ -2,6 +2,7 @@
 
 import gzip
 import json
+import os
 import textwrap
 import time
 
@@ -9,12 +10,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from failuremap import Progress, grade
 from failuremap.commands.grade import samples as reading
-from failuremap.commands.grade.command import grade
 from failuremap.commands.grade.replies import source_in
 from failuremap.execution.policy import choose_policy
-from failuremap.execution.runner import ImpatientRunner
-from failuremap.progress import Progress
 from failuremap.settings import RunOptions
 from support.archives import ATTEMPT, FAILURE, FIXTURES, REPAIR
 from support.samples import (
@@ -81,7 +80,7 @@ def test_looking_up_the_prompts_fixtures_fails_another_variant(archive):
 def test_no_false_pass_scores(archive):
     archive.add(fixtures=[{**each, "tolerance": 0.1} for each in FIXTURES])
     result, rows = graded(archive, map(line, FALSE_PASSES))
-    assert "8 samples failed to load" in result.out
+    assert "9 samples failed to load" in result.out
     assert [row["passed"] for row in rows] == [False] * len(FALSE_PASSES)
 
 
@@ -96,13 +95,18 @@ def test_a_candidate_reads_neither_the_archive_nor_other_samples(archive):
     assert ["PermissionError" in row["result"] for row in rows] == [True] * 3
 
 
-def test_a_missing_guard_is_told_before_any_code_runs(archive, monkeypatch):
-    archive.add()
+def test_a_missing_guard_is_told_before_any_code_runs(archive, tmp_path):
+    trace, told = tmp_path / "ran", []
+    archive.add(failure=f"open({str(trace)!r}, 'w')\n{FAILURE}")
     archive.configure(sandbox="off")
     write_samples(archive, [line(REPAIR)])
-    monkeypatch.setattr(ImpatientRunner, "run", lambda *_: interrupt())
-    result = archive.run("grade", SAMPLES, "--jobs", "1")
-    assert (result.code, result.err.count("note: running without")) == (130, 1)
+    grade(
+        archive.root,
+        archive.root / SAMPLES,
+        on_notes=lambda notes: told.append((len(notes), trace.exists())),
+    )
+    assert told == [(1, False)] and trace.exists()
+    assert archive.run("grade", SAMPLES).err.count("note: running without") == 1
 
 
 def test_a_hang_is_not_repeated_on_every_fixture(archive):
@@ -215,7 +219,7 @@ def test_a_file_reads_the_same_however_it_was_saved(archive, save):
         (None, 2, "no such file"),
         (b"", 1, "no sample to grade"),
         (b'{"task_id": "FA-00001", "solution": "\xe9"}', 1, ":1: error: byte 0xE9"),
-        (line(REPAIR).encode("utf-16-le"), 1, "without a byte order mark"),
+        (line(REPAIR).encode() + b"\0", 1, "NUL byte"),
         (gzip.compress(line(REPAIR).encode(), mtime=0)[:-9], 1, "cut short"),
         (f"[{line(REPAIR)}]".encode(), 1, "one object on each line"),
     ],
@@ -252,14 +256,14 @@ def test_grading_needs_no_repair_but_does_need_a_failure_that_fails(archive):
 @pytest.mark.parametrize(("faults", "passed"), [(1, True), (2, None)])
 def test_a_fault_of_the_machine_is_retried_and_never_scored(archive, monkeypatch, faults, passed):
     archive.add()
-    observe, left = ImpatientRunner.observe, [OSError("no memory")] * faults
+    write, left = os.write, [OSError("no memory")] * faults
 
-    def faulty(runner, job):
-        if job.filename == "solution.py" and left:
+    def faulty(descriptor, data):
+        if b"solution.py" in bytes(data) and left:  # the candidate, on its way to its process
             raise left.pop()
-        return observe(runner, job)
+        return write(descriptor, data)
 
-    monkeypatch.setattr(ImpatientRunner, "observe", faulty)
+    monkeypatch.setattr(os, "write", faulty)
     result, (row,) = graded(archive, [line(REPAIR)], code=int(not passed))
     assert row["passed"] is passed
     assert ("no memory" in result.err) is not passed

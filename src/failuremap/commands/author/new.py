@@ -6,28 +6,20 @@ import os
 import re
 from collections import Counter
 from pathlib import Path, PurePosixPath
-from typing import NamedTuple
 
 from failuremap.archive.bounds import VARIANTS_PER_MECHANISM
-from failuremap.archive.files import decode, is_stray, read_bytes, unreadable
+from failuremap.archive.files import is_stray, read_bytes, unreadable
 from failuremap.archive.folders import CASE, FIXTURES, Folder, find_folders
-from failuremap.archive.front_matter import CASE_ID, read_variants, split_case, tidy
-from failuremap.archive.root import Archive, open_archive
+from failuremap.archive.front_matter import CASE_ID, tidy
+from failuremap.archive.ids import read_ids, read_table
+from failuremap.archive.root import Archive, read_archive
 from failuremap.commands.author.writing import Created, quoted, scaffold, title_from, write_new
 from failuremap.model import id_order
-from failuremap.problems import Problem, ProblemError, UsageError, refuse
-from failuremap.text import HIDDEN
+from failuremap.problems import ProblemError, UsageError, misuse, refuse
+from failuremap.text import HIDDEN, WINDOWS_DEVICE
 
 # What Windows cannot check out, though Git would take it.
-UNPORTABLE = re.compile(r'(?is).*[<>:"|?*\t\n].*|.*[. ]|(con|prn|aux|nul|com\d|lpt\d)(\..*)?')
-
-
-class Neighbour(NamedTuple):
-    """A mechanism that is already there."""
-
-    folder: Folder
-    ids: list[str]
-    category: str
+UNPORTABLE = re.compile(rf'(?is).*[<>:"|?*\t\n].*|.*[. ]|({WINDOWS_DEVICE.pattern})(\..*)?')
 
 
 def new_mechanism(
@@ -40,17 +32,17 @@ def new_mechanism(
     """Write a draft in cases/`path` of the archive at `root`, with the next free ids."""
     if not 1 <= variants <= VARIANTS_PER_MECHANISM:
         message = f"a mechanism has from 1 to {VARIANTS_PER_MECHANISM} variants"
-        raise UsageError(Problem("", None, message, "Ask for a number in that range."))
-    archive = open_archive(root)
-    neighbours = [neighbour(archive, each) for each in find_folders(archive)[0]]
+        raise misuse(message, "Ask for a number in that range.")
+    archive = read_archive(root)
+    neighbours = find_folders(archive)[0]
     folder = place(archive, os.fspath(path), neighbours)
-    ids = next_ids([id for each in neighbours for id in each.ids], variants)
+    ids = next_ids([id for each in neighbours for id in taken_ids(archive, each)], variants)
     private = None if open_repair else private_place(archive, folder.name, neighbours)
     explanation = scaffold("draft/repair.md")
     case = scaffold(
         "draft/case.md",
         title=title_from(folder.name),
-        category=quoted(category_for(folder, neighbours)),
+        category=quoted(category_for(archive, folder, neighbours)),
         access=quoted("open" if open_repair else "members"),
         variants="\n".join(f'{number} = "{id}"' for number, id in enumerate(ids, 1)),
     )
@@ -68,26 +60,24 @@ def new_mechanism(
     return Created(str(Path(archive.root, folder)), tuple(files), tuple(ids))
 
 
-def neighbour(archive: Archive, folder: Folder) -> Neighbour:
+def taken_ids(archive: Archive, folder: Folder) -> list[str]:
+    if claims := read_ids(archive, folder).claims:
+        return [claim.id for claim in claims]
     file = f"{folder.path}/{CASE}"
     try:
         data = read_bytes(f"{archive.root}/{file}")
     except OSError as error:
         raise ProblemError(unreadable(file, error)) from None
-    with contextlib.suppress(ProblemError):
-        table = split_case(decode(data, file), file)[0]
-        ids = [claim.id for claim in read_variants(table).values()]
-        return Neighbour(folder, ids, tidy(str(table.data.get("category", ""))))
-    # A file in mid-edit keeps its ids. Without NULs, UTF-16 shows them too.
-    text = data.replace(b"\0", b"").decode("ascii", "ignore")
-    return Neighbour(folder, re.findall(rf"""\d["']?\s*[=:][\s"']*({CASE_ID.pattern})""", text), "")
+    # A file that is being edited, and does not parse, still holds its ids.
+    text = data.decode(json.detect_encoding(data), "ignore")
+    return re.findall(rf"""\d["']?\s*[=:][\s"']*({CASE_ID.pattern})""", text)
 
 
-def place(archive: Archive, path: str, neighbours: list[Neighbour]) -> PurePosixPath:
+def place(archive: Archive, path: str, neighbours: list[Folder]) -> PurePosixPath:
     """The new folder, relative to the archive."""
 
     def wrong(message: str, remedy: str = "Choose another name.") -> UsageError:
-        return UsageError(Problem(path, None, message, remedy))
+        return misuse(message, remedy, path)
 
     given = PurePosixPath(path.replace("\\", "/"))
     parts = given.parts[1:] if given.parts[:1] == ("cases",) else given.parts
@@ -99,7 +89,7 @@ def place(archive: Archive, path: str, neighbours: list[Neighbour]) -> PurePosix
         if HIDDEN.search(part) or UNPORTABLE.fullmatch(part) or not tidy(part):
             raise wrong(f'"{part}" cannot name a folder on every system')
     folder = PurePosixPath("cases", *parts)
-    for other in (each.folder for each in neighbours):
+    for other in neighbours:
         if tidy(other.name).casefold() == tidy(folder.name).casefold():
             raise wrong(f"{other.path} already has this name")
         if folder.is_relative_to(other.path):
@@ -112,13 +102,13 @@ def place(archive: Archive, path: str, neighbours: list[Neighbour]) -> PurePosix
     return folder
 
 
-def private_place(archive: Archive, name: str, neighbours: list[Neighbour]) -> str | None:
+def private_place(archive: Archive, name: str, neighbours: list[Folder]) -> str | None:
     """The folder for the repair, where the archive keeps repairs apart."""
     if not archive.repairs:
         return None
     missing = archive.missing_repairs()
     # Making the folder in a fork would pass for the real one, with every other repair gone.
-    if missing and any("repair.py" not in each.folder.files for each in neighbours):
+    if missing and any("repair.py" not in each.files for each in neighbours):
         remedy = "Check out the private repairs there, or use --open to publish this repair."
         raise refuse(missing.file, None, missing.message, remedy)
     return f"{archive.settings.members.repairs_dir.rstrip('/')}/{name}"
@@ -135,14 +125,15 @@ def next_ids(taken: list[str], count: int) -> list[str]:
     return ids
 
 
-def category_for(folder: PurePosixPath, neighbours: list[Neighbour]) -> str:
+def category_for(archive: Archive, folder: PurePosixPath, neighbours: list[Folder]) -> str:
     if len(folder.parts) < 3:
         return "Uncategorised"
-    beside = Counter(
-        each.category
-        for each in neighbours
-        if each.category and each.folder.path.rpartition("/")[0] == str(folder.parent)
-    )
+    beside = Counter[str]()
+    for other in neighbours:
+        if other.path.rpartition("/")[0] == str(folder.parent):
+            with contextlib.suppress(ProblemError):
+                beside[tidy(str(read_table(archive, other).data.get("category", "")))] += 1
+    del beside[""]
     return beside.most_common(1)[0][0] if beside else title_from(folder.parent.name)
 
 

@@ -1,42 +1,55 @@
-"""One build: finds what has changed, has the pipeline redo it, and publishes all or nothing."""
+"""One build: finds what has changed, has the workers redo it, and publishes all or nothing."""
 
 import contextlib
 import os
 import time
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import partial
 from pathlib import Path
 
-from failuremap.archive.files import decode, read_bytes
-from failuremap.archive.folders import Folder, find_folders, take_snapshot
-from failuremap.archive.mechanism import load_mechanism
-from failuremap.archive.root import CACHE_FOLDER, Archive, find_root, open_archive
+from msgspec import Struct
+
+from failuremap.archive.folders import Folder, find_folders
+from failuremap.archive.root import CACHE_FOLDER
 from failuremap.archive.site import load_site
-from failuremap.archive.uniqueness import clashes
-from failuremap.commands.build import worker as pipeline
 from failuremap.commands.build.planning import Plan, path_clashes
-from failuremap.execution.cluster import Cluster, open_cluster
-from failuremap.execution.policy import choose_policy
-from failuremap.model import Edition, Listing, Site, id_order
+from failuremap.commands.build.worker import Target, Worker
+from failuremap.model import Edition, Listing, id_order, long_integers
 from failuremap.output import keys
 from failuremap.output.cache import Cache, MechanismReceipt
 from failuremap.output.claim import claim_output
 from failuremap.output.hosts import host_problems
 from failuremap.output.ownership import MARKER, marker_text
-from failuremap.output.publishing import Survey, publish, survey
+from failuremap.output.publishing import publish, survey
 from failuremap.output.staging import Stamps
-from failuremap.problems import Problem, ProblemError, halted, stops, suggest
-from failuremap.progress import STAGES, Progress, Summary, Tally
+from failuremap.pipeline import READ_AT_ONCE, Work, open_archive, open_work, problems_of
+from failuremap.problems import Problem, ProblemError, reporting_os_errors, stops, suggest
+from failuremap.progress import STAGES, Progress, Tally
 from failuremap.records.editions import fixed_time
-from failuremap.records.twins import Print, text_print, twins
 from failuremap.settings import SETTINGS_FILE, Settings
-from failuremap.workers import Pool, batches, job_count
-
-FILES_PER_CASE = 3
-# Mechanisms to a task in `find_stale`. A worker is worth starting for each such task.
-READ_AT_ONCE = 500
+from failuremap.site.addresses import CASES, FILES_PER_CASE, case_folder, case_paths, is_case_file
+from failuremap.workers import batches
 
 
+class Summary(Struct, frozen=True, kw_only=True):
+    """A build that succeeded."""
+
+    output: str
+    mechanisms: int
+    cases: int
+    cases_run: int  # those with at least one new run
+    cases_reused: int
+    runs: int
+    files: int
+    files_written: int
+    files_removed: int
+    size: int  # bytes
+    seconds: float
+    stage_seconds: dict[str, float]  # added up over the workers
+    problems: tuple[Problem, ...]  # warnings and notes
+
+
+@long_integers()
 def build(
     root: str | os.PathLike[str] = ".",
     *,
@@ -55,83 +68,68 @@ def build(
     """
     started, progress = time.perf_counter(), progress or Progress()
     edition: Edition = "members" if members else "public"
-    archive, at = open_or_report(root, drafts), fixed_time()
-    if missing := archive.missing_repairs():
-        raise ProblemError(missing)
+    archive, at = open_archive(root, drafts), fixed_time()
     cache_folder = Path(cache or Path(archive.root, CACHE_FOLDER), edition)
-    try:
-        with claim_output(archive, edition, output, cache_folder, progress.waiting) as staging:
-            site, problems = load_site(archive, edition)
-            private = [archive.root, staging.output, str(cache_folder), *archive.private_folders]
-            policy, notes = choose_policy(archive.settings.run, private)
-            run_key = keys.run_key(policy)
-            page_keys = keys.page_key(site, run_key, at, drafts), keys.theme_key(site)
-            setup = pipeline.Setup(archive, site, policy, staging, run_key, *page_keys, at, drafts)
-            with (
-                open_cluster(scheduler, archive.settings.run, policy, private) as cluster,
-                contextlib.closing(Cache(cache_folder)) as kept,
-                Pool(job_count(jobs), partial(pipeline.Workshop, setup, cluster)) as pool,
-            ):
-                work = Build(setup, kept, pool, cluster, progress, strict, notes + problems)
-                return work.run(started)
-    except OSError as error:
-        remedy = "Free some space or mend the permissions, then build again."
-        raise ProblemError(halted("build", error, remedy)) from error
-
-
-def open_or_report(root: str | os.PathLike[str], drafts: bool) -> Archive:
-    """Without usable settings nothing may run, but the report can still hold the cases' errors."""
-    folder = find_root(root)
-    try:
-        return open_archive(folder)
-    except ProblemError as error:
-        archive = Archive(folder, Settings())
-        folders, problems = find_folders(archive)
-        claimed = []
-        for each in folders:
-            loaded = load_mechanism(archive, take_snapshot(archive, each), drafts)
-            problems += loaded.problems
-            claimed.append((each.path, loaded.claims))
-        raise ProblemError(*error.problems, *problems, *clashes(claimed)) from None
+    with (
+        reporting_os_errors("build"),
+        claim_output(archive, edition, output, cache_folder, progress.waiting) as staging,
+    ):
+        site, problems = load_site(archive, edition)
+        target = Target(site, staging, keys.page_key(site, at, drafts), keys.theme_key(site), at)
+        with (
+            contextlib.closing(Cache(cache_folder)) as kept,
+            open_work(
+                archive,
+                partial(Worker, target),
+                jobs,
+                progress,
+                edition=edition,
+                drafts=drafts,
+                scheduler=scheduler,
+                private=[staging.output, str(cache_folder)],
+            ) as work,
+        ):
+            return Build(work, target, kept, strict, work.notes + problems).run(started)
 
 
 class Build:
     def __init__(
         self,
-        setup: pipeline.Setup,
+        work: Work[Worker],
+        target: Target,
         cache: Cache,
-        pool: Pool[pipeline.Workshop],
-        cluster: Cluster | None,
-        progress: Progress,
         strict: bool,
         problems: list[Problem],
     ) -> None:
-        self.setup, self.cache, self.pool, self.progress = setup, cache, pool, progress
-        self.cluster, self.strict, self.problems = cluster, strict, problems
-        self.tally = Tally()
+        self.work, self.target, self.cache = work, target, cache
+        self.strict, self.problems, self.tally = strict, problems, Tally()
         self.receipts: dict[str, MechanismReceipt] = {}
-        self.case_paths: set[str] = set()  # of the mechanisms that were built anew
 
     def run(self, started: float) -> Summary:
-        setup, settings = self.setup, self.setup.site.settings
+        staging, settings = self.target.staging, self.target.site.settings
         with self.tally.timing("load"):
             last = self.cache.receipts(MechanismReceipt)
-            self.pool.start(len(last) // READ_AT_ONCE)  # they load while the folders are found
-            folders, problems = find_folders(setup.archive)
+            self.work.pool.start(len(last) // READ_AT_ONCE)  # they load while the folders are found
+            folders, problems = find_folders(self.work.setup.archive)
             self.problems += problems
         stale = self.find_stale(folders, last)
         self.receipts = {each.path: last[each.path] for each in folders if each.path not in stale}
-        untouched = {pipeline.case_folder(id) for each in self.listings() for id in each.ids}
-        self.build_mechanisms([each for each in folders if each.path in stale], stale)
+        untouched = {case_folder(id) for each in self.listings() for id in each.ids}
+        produced = self.build_mechanisms([each for each in folders if each.path in stale], stale)
         self.cache.keep_only(MechanismReceipt, self.receipts)
-        self.verify_together()
+        with self.tally.timing("verify"):
+            outlines = [self.receipts[each.path].outline for each in folders]
+            self.problems += problems_of(outlines, self.target.site)
+        self.stop_on_problems()
         self.restyle_mechanisms()
 
         listings = sorted(self.listings(), key=lambda listing: id_order(listing.ids[0]))
         cases = sum(len(listing.ids) for listing in listings)
         with self.tally.timing("write"):
-            before = survey(setup.staging, untouched)
-        stamps = self.build_parts(listings, before)
+            before = survey(staging, untouched)
+        with self.tally.timing("render"):
+            plan = Plan(self.target, self.cache, listings, before.files)
+        stamps = self.build_parts(plan, listings)
         sizes = [size for size, _ in stamps.values()]
         size = sum(sizes) + sum(each.size for each in self.receipts.values())
         largest = max(sizes + [each.largest for each in self.receipts.values()])
@@ -141,10 +139,13 @@ class Build:
         self.stop_on_problems()
 
         with self.tally.timing("write"):
-            self.case_paths.update(stamps)
-            removed = publish(setup.staging, before, self.case_paths, settings.keep)
+            removed = publish(staging, before, produced | stamps.keys(), settings.keep)
+        foreign = [
+            path for path in removed if path not in plan.made_before and not is_case_file(path)
+        ]
+        self.problems += removal_note(sorted(foreign))
         return Summary(
-            output=setup.staging.output,
+            output=staging.output,
             mechanisms=len(listings),
             cases=cases,
             cases_run=self.tally.cases_run,
@@ -152,7 +153,7 @@ class Build:
             runs=self.tally.runs,
             files=files,
             files_written=self.tally.files_written,
-            files_removed=removed,
+            files_removed=len(removed),
             size=size,
             seconds=time.perf_counter() - started,
             stage_seconds={stage: self.tally.seconds.get(stage, 0.0) for stage in STAGES},
@@ -166,6 +167,10 @@ class Build:
         if stops(self.problems, self.strict):
             raise ProblemError(*dict.fromkeys(self.problems))
 
+    def keep(self, receipt: MechanismReceipt) -> None:
+        self.receipts[receipt.outline.folder] = receipt
+        self.cache.keep_receipt(receipt.outline.folder, receipt)
+
     def find_stale(
         self, folders: list[Folder], last: dict[str, MechanismReceipt]
     ) -> dict[str, str]:
@@ -173,97 +178,64 @@ class Build:
         if not last and not self.cache.has_runs():  # nothing to compare with, or to look up
             return {each.path: "" for each in folders}
         # Through a link, files would seem to be in place until the link was pruned.
-        linked = os.path.islink(f"{self.setup.staging.output}/cases")
+        linked = os.path.islink(f"{self.target.staging.output}/{CASES}")
 
-        def expected(folder: Folder) -> tuple[Folder, str, str, list[str]]:
+        def expected(folder: Folder) -> tuple[Folder, str, str, Sequence[str]]:
             if linked or not (receipt := last.get(folder.path)):
-                return folder, "", "", []
-            return (
-                folder,
-                receipt.key,
-                receipt.seal,
-                list(receipt.listing.ids if receipt.listing else ()),
-            )
+                return folder, "", "", ()
+            ids = receipt.listing.ids if receipt.listing else ()
+            return folder, receipt.key, receipt.stamps_hash, ids
 
         stale: dict[str, str] = {}
-        self.progress.start("Reading mechanisms", len(folders))
-        for found, count, tally in self.pool.map(
-            pipeline.find_stale, batches(map(expected, folders), READ_AT_ONCE)
+        groups = batches(map(expected, folders), READ_AT_ONCE)
+        for found, tally in self.work.pool.map(
+            "Reading mechanisms", len(folders), Worker.find_stale, groups
         ):
             stale |= found
             self.tally.add(tally)
-            self.progress.advance(count)
         return stale
 
-    def build_mechanisms(self, folders: list[Folder], codes: dict[str, str]) -> None:
-        failing = stops(self.problems)
-        orders = (
-            pipeline.Order(each, self.cache.runs(each.path, codes[each.path]), not failing)
-            for each in folders
-        )
-        size = max(1, min(8, len(folders) // (self.pool.jobs * 16)))
-        if self.cluster:
-            size = self.cluster.batch_size(len(folders), self.pool.jobs)
-        self.progress.start("Building mechanisms", len(folders))
-        for results, tally in self.pool.map(pipeline.build_mechanisms, batches(orders, size)):
+    def build_mechanisms(self, folders: list[Folder], code_hashes: dict[str, str]) -> set[str]:
+        """Gives the paths of their files."""
+        orders = ((each, self.cache.runs(each.path, code_hashes[each.path])) for each in folders)
+        # A build that is known to fail still runs everything, to report it, but renders nothing.
+        task, paths = partial(Worker.build, render=not stops(self.problems)), set[str]()
+        for results, tally in self.work.map("Building mechanisms", task, orders, len(folders), 8):
             for built in results:
-                self.receipts[built.folder] = built.receipt
-                self.case_paths.update(built.paths)
-                self.cache.keep_receipt(built.folder, built.receipt)
+                self.keep(receipt := built.receipt)
+                paths.update(case_paths(receipt.listing.ids if receipt.listing else ()))
                 if built.runs:
-                    self.cache.keep_runs(built.folder, built.code, built.runs)
-                failing = failing or stops(built.receipt.problems)
+                    self.cache.keep_runs(receipt.outline.folder, built.code_hash, built.runs)
             self.tally.add(tally)
-            self.progress.advance(len(results))
+        return paths
 
     def restyle_mechanisms(self) -> None:
-        theme = self.setup.theme_key
-        dated = [
-            (path, each)
-            for path, each in self.receipts.items()
-            if each.listing and each.theme != theme
-        ]
-        self.progress.start("Applying the theme", len(dated))
-        for restyled, problems, tally in self.pool.map(
-            pipeline.restyle_mechanisms, batches(dated, 16)
+        theme = self.target.theme_key
+        dated = [each for each in self.receipts.values() if each.listing and each.theme != theme]
+        for restyled, problems, tally in self.work.pool.map(
+            "Applying the theme", len(dated), Worker.restyle, batches(dated, 16)
         ):
-            for path, receipt in restyled.items():
-                self.cache.keep_receipt(path, receipt)
-            self.receipts |= restyled
+            for receipt in restyled:
+                self.keep(receipt)
             self.problems += problems
             self.tally.add(tally)
-            self.progress.advance(len(restyled))
             if problems:  # every other page would only say the same
                 self.stop_on_problems()
 
-    def verify_together(self) -> None:
-        """Gather every mechanism's problems, in order of path, and those between mechanisms."""
-        with self.tally.timing("verify"):
-            receipts = sorted(self.receipts.items())
-            self.problems += [problem for _, each in receipts for problem in each.problems]
-            self.problems += clashes((path, each.claims) for path, each in receipts)
-            if self.setup.site.edition == "public":
-                published = [one for _, each in receipts for one in each.published_prints]
-                held = [each.held_print for _, each in receipts if each.held_print]
-                self.problems += twins([*published, *site_prints(self.setup.site)], held)
-        self.stop_on_problems()
-
-    def build_parts(self, listings: list[Listing], before: Survey) -> Stamps:
+    def build_parts(self, plan: Plan, listings: list[Listing]) -> Stamps:
         """Everything outside the cases' folders."""
-        setup = self.setup
-        with self.tally.timing("render"):
-            plan = Plan(setup, self.cache, listings, before.files)
-        tasks = [[each] for each in plan.stale if each[0].heavy]
-        tasks += batches((each for each in plan.stale if not each[0].heavy), 100)
-        self.progress.start("Building lists and search", len(plan.stale))
+        groups = [[each] for each in plan.stale if each[0].heavy]
+        groups += batches((each for each in plan.stale if not each[0].heavy), 100)
         small = len(listings) < 200  # done before a new worker could have started
-        for built, problems, tally in self.pool.map(pipeline.build_parts, tasks, small):
+        for built, problems, tally in self.work.pool.map(
+            "Building lists and search", len(plan.stale), Worker.build_parts, groups, small
+        ):
             plan.add(built)
             self.problems += problems
             self.tally.add(tally)
-            self.progress.advance(len(built))
         plan.finish()
-        stamps, written = setup.staging.stage([(MARKER, marker_text(setup.site.edition))])
+        marker = MARKER, marker_text(self.target.site.edition)
+        stamps, written = self.target.staging.stage([marker])
         self.tally.files_written += written
         self.problems += path_clashes(plan.receipts, listings)
         for receipt in plan.receipts.values():
@@ -279,10 +251,9 @@ def unknown_featured(settings: Settings, listings: list[Listing]) -> Iterator[Pr
             yield Problem(SETTINGS_FILE, None, message, suggest(name, names), "note")
 
 
-def site_prints(site: Site) -> Iterator[Print]:
-    for page in site.pages:
-        yield text_print(f"site_src/{page.path}", page.text)
-    for folder, assets in (("site_src", site.assets), ("templates", site.theme)):
-        for asset in assets:
-            with contextlib.suppress(ProblemError):  # not text
-                yield text_print(f"{folder}/{asset.path}", decode(read_bytes(asset.origin), ""))
+def removal_note(paths: list[str]) -> Iterator[Problem]:
+    if paths:
+        more = f" and {len(paths) - 20:,} more" if len(paths) > 20 else ""
+        message = f"removed {', '.join(paths[:20])}{more}, which the build does not make"
+        remedy = "Put a file of your own in site_src/, or list it under `keep` in site.toml."
+        yield Problem("", None, message, remedy, "note")

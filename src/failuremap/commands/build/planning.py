@@ -3,13 +3,13 @@
 from collections import Counter
 from collections.abc import Iterator
 
-from failuremap.commands.build.worker import Setup
+from failuremap.commands.build.worker import Target
 from failuremap.model import Listing, Part
 from failuremap.output import keys
 from failuremap.output.cache import Cache, PartReceipt
 from failuremap.output.staging import Stamps, folder_clashes
 from failuremap.problems import Problem
-from failuremap.site.downloads import dataset_parts
+from failuremap.site.addresses import CASES
 from failuremap.site.plan import plan
 
 WHOLE = ""  # the name of the receipt for a whole plan
@@ -19,26 +19,27 @@ class Plan:
     """The receipts that still hold, and each stale part with its key."""
 
     def __init__(
-        self, setup: Setup, cache: Cache, listings: list[Listing], published: Stamps
+        self, target: Target, cache: Cache, listings: list[Listing], published: Stamps
     ) -> None:
         self.cache = cache
-        self.inputs = keys.plan_key(setup.page_key, setup.theme_key, setup.site, listings)
+        self.inputs = keys.plan_key(target.page_key, target.theme_key, target.site, listings)
         self.stale: list[tuple[Part, str]] = []
         last = cache.receipts(PartReceipt)
         whole, files = last.pop(WHOLE, None), published.items()
+        self.made_before = {path for each in last.values() for path in each.stamps}
         self.receipts = {name: each for name, each in last.items() if each.stamps.items() <= files}
         if whole == self.whole_receipt():
             return
         intact, self.receipts = self.receipts, {}
-        for part in (*plan(setup.site, listings), *dataset_parts(setup.site, listings)):
-            key = keys.part_key(setup.page_key, setup.theme_key, part)
+        for part in plan(target.site, listings):
+            key = keys.part_key(target.page_key, target.theme_key, part)
             if part.name in intact and intact[part.name].key == key:
                 self.receipts[part.name] = intact[part.name]
             else:
                 self.stale.append((part, key))
 
     def whole_receipt(self) -> PartReceipt:
-        """Says that these are all the parts of these inputs, which spares planning them again."""
+        """While this matches, no part is new or gone, so there is no need to plan again."""
         parts = sorted((name, each.key) for name, each in self.receipts.items())
         return PartReceipt(keys.key(self.inputs, parts), {})
 
@@ -58,7 +59,7 @@ def path_clashes(receipts: dict[str, PartReceipt], listings: list[Listing]) -> I
     counts = Counter(path for receipt in receipts.values() for path in receipt.stamps)
     yield from folder_clashes(counts)
     ids = {id for listing in listings for id in listing.ids}
-    for path in sorted(path for path in counts if counts[path] > 1 or path.startswith("cases/")):
+    for path in sorted(path for path in counts if counts[path] > 1 or path.startswith(f"{CASES}/")):
         if counts[path] > 1 or path.split("/")[1] in ids:
             message = f"a file here would be published as {path}, a place that is taken"
             yield Problem("site_src", None, message, "Rename that file.")

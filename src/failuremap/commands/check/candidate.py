@@ -7,13 +7,12 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from failuremap.archive.files import decode, read_bytes
-from failuremap.archive.scripts import script_variants
+from failuremap.archive.forms import READERS
 from failuremap.commands.check.findings import CANDIDATE
+from failuremap.commands.check.forms import CHECKERS
 from failuremap.model import FAILURE, Mechanism, Runs
-from failuremap.problems import Problem, UsageError
+from failuremap.problems import Problem, misuse
 from failuremap.records.gate import contrast, fixture, naming, same_fixtures
-
-WHOLE_SCRIPT = "In script form a candidate is a whole script: copy failure.py and mend the copy."
 
 
 class Candidate(Struct, frozen=True):
@@ -27,14 +26,12 @@ def read_candidate(path: str | os.PathLike[str]) -> Candidate:
         return Candidate(file, decode(read_bytes(file), file))
     except OSError as error:
         message = f"the candidate cannot be read: {error.strerror}"
-        raise UsageError(Problem(file, None, message, "Give the path of a Python file.")) from None
+        raise misuse(message, "Give the path of a Python file.", file) from None
 
 
 def with_candidate(mechanism: Mechanism, candidate: Candidate) -> Mechanism:
     numbers = [variant.number for variant in mechanism.variants]
-    sources = dict.fromkeys(numbers, candidate.source)
-    if mechanism.form == "script":
-        sources = script_variants(candidate.source, candidate.file, numbers)
+    sources = READERS[mechanism.form].variant_sources(candidate.source, candidate.file, numbers)
     variants = tuple(
         replace(variant, sources={**variant.sources, CANDIDATE: sources[variant.number]})
         for variant in mechanism.variants
@@ -46,14 +43,14 @@ def with_candidate(mechanism: Mechanism, candidate: Candidate) -> Mechanism:
 def candidate_problems(mechanism: Mechanism, runs: Runs) -> Iterator[Problem]:
     """One error, for all the variants that the candidate does not pass."""
     found: dict[str, tuple[int | None, str, str]] = {}
+    misfit = CHECKERS[mechanism.form].CANDIDATE_REMEDY
     for variant in mechanism.variants:
         run, where = runs[variant.number, CANDIDATE], f"{variant.number} ({variant.id})"
         if run.fault:
-            remedy = WHOLE_SCRIPT if mechanism.form == "script" else run.fault.remedy
-            found[where] = run.fault.line, run.fault.message.rstrip("."), remedy
+            found[where] = run.fault.line, run.fault.message.rstrip("."), misfit or run.fault.remedy
         elif not same_fixtures(run, runs[variant.number, FAILURE]):
             message = "it reports other labels or expected values than failure.py"
-            found[where] = None, message, WHOLE_SCRIPT
+            found[where] = None, message, misfit
         elif not run.passed:
             number, seen = next(
                 pair for pair in enumerate(run.observations, 1) if not pair[1].passed

@@ -1,28 +1,35 @@
-"""One check: chooses the mechanisms, has workers inspect them, and adds up what they find."""
+"""One check: chooses the mechanisms, has workers check them, and adds up what they find."""
 
 import os
 import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import partial
 
-from failuremap.archive.folders import Folder, find_folders
+from msgspec.structs import replace
+
+from failuremap.archive.folders import find_folders
 from failuremap.archive.site import load_site
-from failuremap.archive.uniqueness import clashes
-from failuremap.commands.build.command import open_or_report, site_prints
 from failuremap.commands.check.candidate import read_candidate
 from failuremap.commands.check.findings import CheckedMechanism, CheckSummary
-from failuremap.commands.check.selection import Claims, Selection
-from failuremap.commands.check.worker import Inspected, Inspector, Request
-from failuremap.execution.policy import choose_policy
-from failuremap.problems import Problem, ProblemError, UsageError, halted, stops
+from failuremap.commands.check.selection import Selection
+from failuremap.commands.check.worker import Request, Worker
+from failuremap.model import long_integers
+from failuremap.pipeline import Work, open_archive, open_work, problems_of
+from failuremap.problems import (
+    Problem,
+    ProblemError,
+    UsageError,
+    misuse,
+    reporting_os_errors,
+    stops,
+)
 from failuremap.progress import Progress
-from failuremap.records.twins import Print, twins
 from failuremap.settings import SETTINGS_FILE
-from failuremap.workers import Pool, batches, job_count
 
 Listener = Callable[[CheckedMechanism], object]
 
 
+@long_integers()
 def check(
     root: str | os.PathLike[str] = ".",
     targets: Iterable[str | os.PathLike[str]] = (),
@@ -44,16 +51,14 @@ def check(
     names = [os.fspath(target) for target in given]
     try:
         fix = None if candidate is None else read_candidate(candidate)
-        archive = open_or_report(root, drafts=True)
-        policy, notes = choose_policy(
-            archive.settings.run, [archive.root, *archive.private_folders]
-        )
-        summary.problems += notes
-        request = Request(archive, policy, frozenset(map(str.upper, names)), fix, mutants, strict)
-        with Pool(job_count(jobs), partial(Inspector, request)) as pool:
-            for checked in inspect_archive(
-                request, names, pool, progress or Progress(), summary.problems
-            ):
+        request = Request(frozenset(map(str.upper, names)), fix, mutants, strict)
+        archive, worker = open_archive(root, drafts=True, repairs=False), partial(Worker, request)
+        with (
+            reporting_os_errors("check"),
+            open_work(archive, worker, jobs, progress, drafts=True) as work,
+        ):
+            summary.problems += work.notes
+            for checked in check_chosen(work, request, names, summary.problems):
                 summary.add(checked)
                 if on_mechanism:
                     on_mechanism(checked)
@@ -61,62 +66,36 @@ def check(
         raise
     except ProblemError as error:
         summary.problems += error.problems
-    except OSError as error:
-        remedy = "Free some temporary space or mend the permissions, then check again."
-        summary.problems.append(halted("check", error, remedy))
     summary.passed = not stops(summary.problems, strict)
     summary.seconds = time.perf_counter() - started
     return summary
 
 
-def inspect_archive(
-    request: Request,
-    targets: Sequence[str],
-    pool: Pool[Inspector],
-    progress: Progress,
-    problems: list[Problem],
+def check_chosen(
+    work: Work[Worker], request: Request, targets: Sequence[str], problems: list[Problem]
 ) -> Iterator[CheckedMechanism]:
     """Each chosen mechanism's findings. What belongs to none of them is added to `problems`."""
-    archive = request.archive
+    archive, site = work.setup.archive, None
     folders, strays = find_folders(archive)
-    claims: Claims = {}
-    for found in pool.map(Inspector.find_claims, batches((each.path for each in folders), 1000)):
-        claims |= found
+    outlines = {each.folder: each for each in work.read_ids(folders)}
+    claims = {path: each.claims for path, each in outlines.items() if each.claims}
     chosen, strays = Selection(archive, folders, claims, strays).choose(targets)
     if request.candidate and len(chosen) != 1 and (chosen or not strays):
         message = f"a candidate is tried on one mechanism, and this call covers {len(chosen)}"
-        remedy = "Name it: failuremap check ID --with FILE."
-        raise UsageError(Problem("", None, message, remedy))
-    problems += [*strays, *clashes((each.path, claims.get(each.path, [])) for each in folders)]
+        raise misuse(message, "Name it: failuremap check ID --with FILE.")
+    problems += strays
     if archive.missing_repairs():
         folder = archive.settings.members.repairs_dir
         message = f"repairs_dir names {folder}, which is not here, so its repairs are skipped"
         remedy = "Check out the private repairs there to verify them too."
         problems.append(Problem(SETTINGS_FILE, None, message, remedy, "note"))
-    published: list[Print] = []
-    held: list[Print] = []
     if len(chosen) == len(folders):
         site, site_problems = load_site(archive, "public")
         problems += site_problems
-        published += site_prints(site)
-    progress.start("Checking mechanisms", len(chosen))
-    for inspected in in_order(pool, chosen, 1 if request.mutants else 8, progress):
-        published += inspected.published
-        held += [inspected.held] if inspected.held else []
-        yield inspected.checked
-    problems += twins(published, held)
-
-
-def in_order(
-    pool: Pool[Inspector], folders: Sequence[Folder], most: int, progress: Progress
-) -> Iterator[Inspected]:
-    """Results wait here for those before them, so the report is the same with any --jobs."""
-    size = max(1, min(most, len(folders) // (pool.jobs * 16)))
-    early: dict[int, list[Inspected]] = {}
-    turn = 0
-    for number, results in pool.map(Inspector.inspect_all, enumerate(batches(folders, size))):
-        progress.advance(len(results))
-        early[number] = results
-        while turn in early:
-            yield from early.pop(turn)
-            turn += 1
+    most = 1 if request.mutants else 8
+    for some in work.map("Checking mechanisms", Worker.check, chosen, len(chosen), most):
+        for checked, outline in some:
+            outlines[outline.folder] = outline
+            yield checked
+    # A mechanism's own problems are in its findings, or it was not chosen.
+    problems += problems_of([replace(each, problems=[]) for each in outlines.values()], site)

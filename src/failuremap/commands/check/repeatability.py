@@ -4,7 +4,8 @@ import re
 from collections.abc import Callable, Iterator
 
 from failuremap.execution.harness.values import equal, python_text
-from failuremap.execution.runner import Runner, job_for
+from failuremap.execution.job import job_for
+from failuremap.execution.runner import Runner
 from failuremap.model import Mechanism, Run, Runs
 from failuremap.problems import Problem
 from failuremap.records.gate import fixture, naming, shorten, undeclared_timeout
@@ -25,7 +26,7 @@ def unrepeated(
             first, source = runs[variant.number, name], variant.sources[name]
             if first.fault or undeclared_timeout(mechanism, name, first):
                 continue  # an error already, and slow to see again
-            job = job_for(mechanism, variant, name, source)
+            job = job_for(mechanism, variant, name)
             many = USES_HASHES.search(source) and not first.timed_out
             for seed in SEEDS_FOR_SETS if many else SEEDS:
                 if change := first_change(first, runner_for(seed).run(job)):

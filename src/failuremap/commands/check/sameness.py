@@ -4,15 +4,15 @@ import ast
 import json
 from collections.abc import Hashable, Iterable, Iterator
 from itertools import islice
-from typing import Any, TypeVar
+from typing import TypeVar
 
 from failuremap.archive.bounds import PROBLEMS_PER_FILE
-from failuremap.archive.files import decode, line_at
-from failuremap.archive.fixtures import offsets
-from failuremap.archive.folders import CASE, FIXTURES, Snapshot
+from failuremap.archive.folders import Snapshot
+from failuremap.commands.check.forms import CHECKERS
+from failuremap.commands.check.forms.function import place
 from failuremap.commands.check.syntax import is_docstring, parse
 from failuremap.execution.harness.values import arguments
-from failuremap.model import Mechanism, Runs, Variant
+from failuremap.model import Mechanism, Runs
 from failuremap.problems import Problem
 from failuremap.records.gate import shorten
 
@@ -35,12 +35,6 @@ def repeats(items: Iterable[tuple[Hashable, T]]) -> Iterator[tuple[T, T]]:
             firsts[key] = item
 
 
-def line_of(snapshot: Snapshot, variant: Variant, index: int | None = None) -> int:
-    """Where a variant, or one of its fixtures, starts in fixtures.json."""
-    text, place = decode(snapshot.contents[FIXTURES], FIXTURES), (str(variant.number), index)
-    return line_at(text, offsets(text, text.lstrip().startswith("["), {place})[place])
-
-
 def repeated_inputs(mechanism: Mechanism, snapshot: Snapshot) -> Iterator[Problem]:
     """Within a variant only: each case stands alone, so variants may share a control."""
     for variant in mechanism.variants:
@@ -48,8 +42,7 @@ def repeated_inputs(mechanism: Mechanism, snapshot: Snapshot) -> Iterator[Proble
         inputs = (json.dumps(arguments(fixture)) for fixture in variant.fixtures)
         for index, first in repeats((text, index) for index, text in enumerate(inputs)):
             yield Problem(
-                f"{mechanism.folder}/{FIXTURES}",
-                line_of(snapshot, variant, index),
+                *place(snapshot, variant, index),
                 f'fixture {index + 1} "{shorten(variant.fixtures[index]["label"])}" of variant '
                 f"{variant.number} ({variant.id}) repeats the input of fixture {first + 1}",
                 "Change its input, or remove it.",
@@ -58,28 +51,15 @@ def repeated_inputs(mechanism: Mechanism, snapshot: Snapshot) -> Iterator[Proble
 
 
 def identical_variants(mechanism: Mechanism, snapshot: Snapshot, runs: Runs) -> Iterator[Problem]:
-    script = mechanism.form == "script"
-
-    def substance(variant: Variant) -> frozenset[str]:
-        rows: list[Any] = [arguments(fixture) for fixture in variant.fixtures]
-        if script:  # its inputs are hidden, so go by what it reports
-            rows = [
-                [name, seen.check, seen.actual, seen.expected]
-                for name in variant.sources
-                for seen in runs[variant.number, name].observations
-            ]
-        return frozenset(map(json.dumps, rows))
-
-    keyed = ((key, variant) for variant in mechanism.variants if (key := substance(variant)))
-    for variant, first in repeats(keyed):
-        yield Problem(
-            f"{mechanism.folder}/{CASE if script else FIXTURES}",
-            None if script else line_of(snapshot, variant),
+    form = CHECKERS[mechanism.form]
+    keyed = ((frozenset(map(json.dumps, form.substance(v, runs))), v) for v in mechanism.variants)
+    for variant, first in repeats(pair for pair in keyed if pair[0]):
+        message = (
             f"variant {variant.number} ({variant.id}) is identical to variant {first.number}: "
-            f"it has the same {'observations' if script else 'inputs'}",
-            "Give it fixtures of its own, or remove it.",
-            "warning",
+            f"it has the same {form.SUBSTANCE}"
         )
+        remedy = "Give it fixtures of its own, or remove it."
+        yield Problem(*form.place(snapshot, variant), message, remedy, "warning")
 
 
 def identical_implementations(mechanism: Mechanism) -> Iterator[Problem]:

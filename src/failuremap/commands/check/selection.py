@@ -4,23 +4,13 @@ import os
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 
-from failuremap.archive.files import decode, read_bytes
 from failuremap.archive.folders import CASE, Folder
-from failuremap.archive.front_matter import CASE_ID, read_variants, split_case, tidy
+from failuremap.archive.front_matter import CASE_ID, tidy
 from failuremap.archive.root import Archive
 from failuremap.model import Claim
-from failuremap.problems import Problem, ProblemError, UsageError, suggest
+from failuremap.problems import Problem, UsageError, suggest
 
 Claims = dict[str, list[Claim]]  # by folder
-
-
-def read_claims(archive: Archive, path: str) -> list[Claim] | None:
-    """A folder's ids, without the cost of loading it. None if they cannot be read."""
-    try:
-        text = decode(read_bytes(f"{archive.root}/{path}/{CASE}"), f"{path}/{CASE}")
-        return list(read_variants(split_case(text, CASE)[0]).values())
-    except (ProblemError, OSError):
-        return None
 
 
 def is_under(path: str, folder: str) -> bool:

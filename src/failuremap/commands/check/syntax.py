@@ -12,6 +12,14 @@ def parse(source: str) -> ast.Module | None:
         return None
 
 
+def statements(source: str) -> list[ast.stmt]:
+    return tree.body if (tree := parse(source)) else []
+
+
+def names(node: ast.AST) -> set[str]:
+    return {each.id for each in ast.walk(node) if isinstance(each, ast.Name)}
+
+
 def is_docstring(node: ast.AST) -> bool:
     """Whether this is a literal that stands alone, and so does nothing."""
     return isinstance(node, ast.Expr) and isinstance(node.value, ast.Constant)

@@ -1,109 +1,72 @@
-"""What a worker does with a handful of mechanisms. It writes nothing."""
-
-from collections.abc import Sequence
+"""What a worker does for `check`. It writes nothing."""
 
 from msgspec import Struct
 from msgspec.structs import replace
 
-from failuremap.archive.folders import Folder, Snapshot, take_snapshot
-from failuremap.archive.mechanism import load_mechanism
-from failuremap.archive.root import Archive
+from failuremap import pipeline
+from failuremap.archive.folders import Folder
 from failuremap.commands.check.candidate import Candidate, candidate_problems, with_candidate
-from failuremap.commands.check.findings import CheckedCase, CheckedMechanism
+from failuremap.commands.check.findings import CANDIDATE, CheckedCase, CheckedMechanism
 from failuremap.commands.check.repeatability import unrepeated
 from failuremap.commands.check.sameness import sameness
-from failuremap.commands.check.selection import Claims, read_claims
-from failuremap.commands.check.trials import MutantRunner, try_mutants
-from failuremap.execution.policy import Policy
+from failuremap.commands.check.trials import try_mutants
+from failuremap.execution.job import job_for
 from failuremap.execution.runner import Runner
-from failuremap.model import REPAIR, Mechanism, Runs
-from failuremap.problems import Problem, ProblemError, stops
-from failuremap.records.gate import gate
-from failuremap.records.reuse import Schedule, complete
-from failuremap.records.twins import Print, source_prints
+from failuremap.model import Mechanism, Outline, Runs
+from failuremap.problems import ProblemError, stops
 
 
 class Request(Struct, frozen=True):
-    """What every task of one check shares."""
-
-    archive: Archive
-    policy: Policy
     targets: frozenset[str]  # in upper case
     candidate: Candidate | None
     mutants: bool
     strict: bool
 
 
-class Inspected(Struct, frozen=True):
-    checked: CheckedMechanism
-    published: list[Print] = []
-    held: Print | None = None
-
-
-class Inspector:
-    """A worker's state."""
-
-    def __init__(self, request: Request) -> None:
+class Worker(pipeline.Worker):
+    def __init__(self, request: Request, setup: pipeline.Setup) -> None:
+        super().__init__(setup)
         self.request = request
-        self.runners: dict[int, Runner] = {}
-        self.mutant_runner = MutantRunner(request.policy)
+        self.reseeded: dict[int, Runner] = {}
+        self.mutant_runner = Runner(replace(setup.policy, revive=False))
 
     def runner_for(self, hash_seed: int) -> Runner:
-        if hash_seed not in self.runners:
-            self.runners[hash_seed] = Runner(replace(self.request.policy, hash_seed=hash_seed))
-        return self.runners[hash_seed]
-
-    def close(self) -> None:
-        for runner in (*self.runners.values(), self.mutant_runner):
-            runner.close()
-
-    def find_claims(self, paths: Sequence[str]) -> Claims:
-        found = {path: read_claims(self.request.archive, path) for path in paths}
-        return {path: claims for path, claims in found.items() if claims}
-
-    def inspect_all(self, task: tuple[int, Sequence[Folder]]) -> tuple[int, list[Inspected]]:
-        return task[0], [self.inspect(folder) for folder in task[1]]
-
-    def inspect(self, folder: Folder) -> Inspected:
-        request = self.request
-        snapshot = take_snapshot(request.archive, folder)
-        loaded = load_mechanism(request.archive, snapshot, drafts=True)
-        if not (mechanism := loaded.mechanism):
-            return Inspected(
-                CheckedMechanism(
-                    name=folder.name,
-                    folder=folder.path,
-                    passed=False,
-                    problems=tuple(loaded.problems),
-                )
-            )
-        checked = self.verify(mechanism, snapshot, list(loaded.problems))
-        # A draft is not published, so it cannot give a repair away.
-        return (
-            Inspected(checked) if mechanism.draft else Inspected(checked, *source_prints(mechanism))
+        return self.reseeded.setdefault(
+            hash_seed, Runner(replace(self.setup.policy, hash_seed=hash_seed))
         )
 
-    def verify(
-        self, mechanism: Mechanism, snapshot: Snapshot, problems: list[Problem]
-    ) -> CheckedMechanism:
-        request, tried = self.request, mechanism
+    def close(self) -> None:
+        for runner in (self.runner, self.mutant_runner, *self.reseeded.values()):
+            runner.close()
+
+    def check(self, folders: list[Folder]) -> list[tuple[CheckedMechanism, Outline]]:
+        return [
+            (self.findings(each), each.outline)
+            for each in self.load_run_gate((folder, b"") for folder in folders)
+        ]
+
+    def findings(self, gated: pipeline.Gated) -> CheckedMechanism:
+        request, problems, folder = (
+            self.request,
+            list(gated.outline.problems),
+            gated.snapshot.folder,
+        )
+        if not gated.schedule:
+            return CheckedMechanism(
+                name=folder.name, folder=folder.path, passed=False, problems=tuple(problems)
+            )
+        mechanism = tried = gated.schedule.mechanism
+        runs = gated.schedule.runs
         if request.candidate:
             try:
                 tried = with_candidate(mechanism, request.candidate)
+                jobs = {(v.number, CANDIDATE): job_for(tried, v, CANDIDATE) for v in tried.variants}
+                runs.update(zip(jobs, self.runner.run_all(list(jobs.values())), strict=True))
+                problems += candidate_problems(tried, runs)
             except ProblemError as error:
                 problems += error.problems
-        schedule = Schedule(tried, "members")
-        complete([schedule], self.runner_for(request.policy.hash_seed))
-        runs = schedule.runs
-        objections = gate(mechanism, runs)
-        if request.archive.missing_repairs() and REPAIR not in mechanism.files:
-            # The repair is out of reach, not absent: the archive has one note for them all.
-            objections = [problem for problem in objections if problem.severity == "error"]
-        problems += objections
-        if tried is not mechanism:
-            problems += candidate_problems(tried, runs)
         problems += unrepeated(tried, runs, self.runner_for)
-        problems += sameness(mechanism, snapshot, runs)
+        problems += sameness(mechanism, gated.snapshot, runs)
         mutants, not_loaded = None, 0
         if request.mutants:
             try:

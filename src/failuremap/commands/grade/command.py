@@ -2,28 +2,26 @@
 
 import os
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from functools import partial
+from collections.abc import Callable, Iterator, Sequence
+from functools import lru_cache
 from pathlib import Path
 
 from msgspec import Struct
 from msgspec.structs import replace
 
+from failuremap.archive.files import file_hash
 from failuremap.archive.folders import Folder, find_folders
-from failuremap.archive.root import Archive, open_archive
-from failuremap.archive.uniqueness import clashes
 from failuremap.commands.grade.results import Result, Results
-from failuremap.commands.grade.samples import SHAPE, Sample, file_hash, read_samples
+from failuremap.commands.grade.samples import SHAPE, Sample, read_samples
 from failuremap.commands.grade.scores import Case, Score, Scoreboard
-from failuremap.commands.grade.worker import Batch, Examiner
-from failuremap.execution.cluster import Cluster, open_cluster
-from failuremap.execution.policy import Policy, choose_policy
+from failuremap.commands.grade.worker import Worker
+from failuremap.model import long_integers
 from failuremap.output import keys
 from failuremap.output.spool import Spool
-from failuremap.problems import Problem, ProblemError, UsageError, halted, refuse
+from failuremap.pipeline import Work, open_archive, open_work, problems_of
+from failuremap.problems import Problem, ProblemError, misuse, refuse, reporting_os_errors
 from failuremap.progress import Progress
 from failuremap.records.gate import shorten
-from failuremap.workers import Pool, batches, job_count
 
 MOST_PROBLEMS = 50  # the results file has every one
 
@@ -39,6 +37,7 @@ class Grades(Struct, frozen=True, kw_only=True):
     problems: tuple[Problem, ...]
 
 
+@long_integers()
 def grade(
     root: str | os.PathLike[str],
     samples: str | os.PathLike[str],
@@ -47,61 +46,51 @@ def grade(
     jobs: int | None = None,
     scheduler: str | None = None,
     progress: Progress | None = None,
-    forewarn: Callable[[list[Problem]], None] | None = None,
+    on_notes: Callable[[list[Problem]], None] | None = None,
 ) -> Grades:
     """Grade a file of samples against the archive at `root`, and write the results beside it.
 
     A line that cannot be graded is among the `problems`. ProblemError means there are no scores.
-    `forewarn` takes the notes on missing guards, before any code runs, in place of `problems`.
+    `on_notes` takes the notes on missing guards, before any code runs, in place of `problems`.
     """
-    archive, path = open_archive(root), os.fspath(samples)
+    archive, path = open_archive(root, repairs=False), os.fspath(samples)
     if any(each < 1 for each in k):
-        raise UsageError(Problem("", None, "pass@k needs a k of 1 or more", "Leave that one out."))
-    try:
-        samples_hash = file_hash(path)
-        beside = Path(path).absolute().parent
-        private = [archive.root, str(beside), os.path.realpath(path), *archive.private_folders]
-        policy, notes = choose_policy(archive.settings.run, private)
-        if forewarn:
-            forewarn(notes)
-            notes = []
-        with (
-            open_cluster(scheduler, archive.settings.run, policy, private) as cluster,
-            Pool(job_count(jobs), partial(Examiner, archive, policy, cluster)) as pool,
-            Spool[str](beside) as exams,
-        ):
-            grading = Grading(path, pool, cluster, exams, progress or Progress(), notes)
-            return grading.run(archive, policy, samples_hash, k)
-    except OSError as error:
-        remedy = "Free some space or mend the permissions, then grade again. It will resume."
-        raise ProblemError(halted("grading", error, remedy)) from error
+        raise misuse("pass@k needs a k of 1 or more", "Leave that one out.")
+    if not os.path.isfile(path):  # nor a pipe: it is read more than once
+        what = "this is not a plain file" if os.path.exists(path) else "there is no such file"
+        raise misuse(what, "Name a JSON Lines file of samples.", path)
+    beside = Path(path).absolute().parent
+    private = [str(beside), os.path.realpath(path)]
+    with (
+        reporting_os_errors("grading"),
+        open_work(
+            archive, Worker, jobs, progress, scheduler=scheduler, private=private, revive=False
+        ) as work,
+        Spool(beside) as expectations,
+    ):
+        if on_notes:
+            on_notes(work.notes)
+        return Grading(path, work, expectations, [] if on_notes else work.notes).run(k)
 
 
 class Grading:
     def __init__(
-        self,
-        path: str,
-        pool: Pool[Examiner],
-        cluster: Cluster | None,
-        exams: Spool[str],
-        progress: Progress,
-        problems: list[Problem],
+        self, path: str, work: Work[Worker], expectations: Spool, problems: list[Problem]
     ) -> None:
-        self.path, self.pool, self.cluster, self.exams = path, pool, cluster, exams
-        self.progress, self.problems = progress, problems
+        self.path, self.work, self.expectations, self.problems = path, work, expectations, problems
         self.cases: dict[str, Case] = {}  # by id in capitals
         self.declined: dict[str, str] = {}  # by folder
         self.errors = 0
 
-    def run(self, archive: Archive, policy: Policy, samples_hash: str, k: Sequence[int]) -> Grades:
-        folders = self.find_cases(archive)
+    def run(self, k: Sequence[int]) -> Grades:
+        samples_hash, folders = file_hash(self.path), self.find_cases()
         lines, named = self.survey()
-        fingerprints = self.set_exams([each for each in folders if each.path in named], named)
-        if not self.exams.places:
+        fingerprints = self.prepare([each for each in folders if each.path in named], named)
+        if not self.expectations.places:
             remedy = "Mend the lines above." if lines else SHAPE
             nothing = Problem(self.path, None, "there is no sample to grade", remedy)
             raise ProblemError(*self.problems, nothing)
-        conditions = keys.run_key(policy), keys.code_of(keys.PACKAGE / "commands/grade")
+        conditions = self.work.setup.run_key, keys.code_of(keys.PACKAGE / "commands/grade")
         key = keys.key(samples_hash, fingerprints, conditions)
         with Results(self.path, key) as results:
             if results.drop_others():
@@ -112,7 +101,7 @@ class Grading:
             for result in results.kept():
                 self.count(board, result)
                 resumed, last_line = resumed + 1, result.line
-            for rows in self.mark(last_line, lines - resumed):
+            for rows in self.grade(last_line, lines - resumed):
                 results.append(b"".join(row for _, row in rows))
                 for result, _ in rows:
                     self.count(board, result)
@@ -132,25 +121,14 @@ class Grading:
             problems=tuple(self.problems),
         )
 
-    def batch_size(self, items: int) -> int:
-        if self.cluster:
-            return self.cluster.batch_size(items, self.pool.jobs)
-        return max(1, min(32, items // (self.pool.jobs * 16)))
-
-    def find_cases(self, archive: Archive) -> list[Folder]:
-        folders, problems = find_folders(archive)
-        claimed = []
-        self.progress.start("Reading mechanisms", len(folders))
-        for found in self.pool.map(Examiner.read_claims, batches((f.path for f in folders), 500)):
-            claimed += found
-            self.progress.advance(len(found))
-        claimed.sort(key=lambda each: each[0])
-        for folder, claims, mistakes in claimed:
-            problems += mistakes
-            self.cases |= {claim.id.upper(): Case(claim.id, folder, "") for claim in claims}
+    def find_cases(self) -> list[Folder]:
+        folders, problems = find_folders(self.work.setup.archive)
+        outlines = self.work.read_ids(folders)
         # Any of these could make a good id seem unknown, or give it the wrong fixtures.
-        if problems := [*problems, *clashes((folder, claims) for folder, claims, _ in claimed)]:
+        if problems := problems + problems_of(outlines):
             raise ProblemError(*problems)
+        for outline in outlines:
+            self.cases |= {c.id.upper(): Case(c.id, outline.folder, "") for c in outline.claims}
         return folders
 
     def place(self, sample: Sample) -> tuple[Sample, str]:
@@ -185,23 +163,21 @@ class Grading:
                 named.setdefault(folder, sample.line)
         return lines, named
 
-    def set_exams(self, folders: list[Folder], named: dict[str, int]) -> list[str]:
+    def prepare(self, folders: list[Folder], named: dict[str, int]) -> list[str]:
         """Runs each failure and attempt, to compare candidates with. Gives the fingerprints."""
         fingerprints, errors, categories = [], [], {}
-        self.progress.start("Running failures and attempts", len(folders))
-        some = batches(folders, self.batch_size(len(folders)))
-        for papers in self.pool.map(Examiner.set_papers, some):
-            for paper in papers:
-                fingerprints.append(paper.fingerprint)
-                errors += paper.errors
-                categories[paper.folder] = paper.category
-                if paper.declined:
-                    self.declined[paper.folder] = paper.declined
+        step = "Running failures and attempts"
+        for some in self.work.map(step, Worker.prepare, folders, len(folders), 32):
+            for each in some:
+                fingerprints.append(each.fingerprint)
+                errors += each.errors
+                categories[each.folder] = each.category
+                if each.declined:
+                    self.declined[each.folder] = each.declined
                 else:
-                    self.exams.put(paper.folder, paper.exam)
-            self.progress.advance(len(papers))
+                    self.expectations.put(each.folder, each.expectations)
         if errors:
-            raise ProblemError(*sorted(errors, key=lambda problem: problem.file))
+            raise ProblemError(*errors)
         self.cases = {
             id: replace(case, category=categories[case.folder])
             for id, case in self.cases.items()
@@ -213,29 +189,18 @@ class Grading:
             message = f"this mechanism's samples are not graded{others}: {reason}"
             remedy = "Leave them out. Only published cases in function form can be graded."
             self.problems.append(Problem(self.path, line, message, remedy, "warning"))
-        return sorted(fingerprints)
+        return fingerprints
 
-    def mark(self, after: int, remaining: int) -> Iterator[list[tuple[Result, bytes]]]:
+    def grade(self, after: int, remaining: int) -> Iterator[list[tuple[Result, bytes]]]:
         """The rows of the samples past line `after`, in order, a batch at a time."""
+        read = lru_cache(maxsize=32)(self.expectations.get)  # one object is pickled only once
         placed = map(self.place, read_samples(self.path, after))
-        tasks = self.with_exams(batches(placed, self.batch_size(remaining)))
-        early, due = {}, 0
-        self.progress.start("Grading samples", remaining)
-        for number, rows in self.pool.map(Examiner.mark, tasks):
-            early[number] = rows
-            while due in early:
-                yield early.pop(due)
-                due += 1
-            self.progress.advance(len(rows))
-
-    def with_exams(self, groups: Iterable[list[tuple[Sample, str]]]) -> Iterator[Batch]:
-        for number, samples in enumerate(groups):
-            folders = {folder for _, folder in samples if folder}
-            yield Batch(number, samples, {folder: self.exams.get(folder) for folder in folders})
+        samples = ((sample, read(folder) if folder else b"") for sample, folder in placed)
+        return self.work.map("Grading samples", Worker.grade, samples, remaining, 32)
 
     def count(self, board: Scoreboard, result: Result) -> None:
         if result.passed is not None:
             board.add(self.cases[result.task_id.strip().upper()], result)
-        elif result.result.startswith("not graded: the harness"):
+        elif result.outcomes:  # it was run, so the fault is the machine's
             remedy = "Check for free memory and temporary space, then grade again."
             self.report(Problem(self.path, result.line, result.result, remedy))

@@ -10,7 +10,7 @@ from typing import Any, Self
 import msgspec
 
 from failuremap.commands.grade.samples import Sample
-from failuremap.commands.grade.verdicts import ABOUT_SOURCE, Verdict
+from failuremap.commands.grade.verdicts import SKIPPED, Verdict
 from failuremap.output.lock import try_lock
 from failuremap.problems import refuse
 
@@ -21,12 +21,13 @@ class Result(msgspec.Struct, frozen=True):
     line: int
     passed: bool | None
     result: str
+    outcomes: dict[str, list[str]]
     same_as: list[str]
     task_id: Any = None  # as the sample had it
 
     @property
     def not_loaded(self) -> bool:
-        return self.result.startswith(f"failed: {ABOUT_SOURCE}")
+        return all(each == SKIPPED for some in self.outcomes.values() for each in some)
 
 
 def encode_result(sample: Sample, verdict: Verdict) -> tuple[Result, bytes]:

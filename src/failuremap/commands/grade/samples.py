@@ -1,10 +1,8 @@
 """Reads a file of samples, as human-eval and EvalPlus write them, one line at a time."""
 
 import gzip
-import hashlib
 import io
 import json
-import os
 import re
 import zlib
 from collections.abc import Iterator
@@ -12,13 +10,13 @@ from typing import IO, Any
 
 from msgspec import Struct
 
-from failuremap.archive.files import MARKS, typing_remedy
-from failuremap.problems import Problem, UsageError, refuse
+from failuremap.archive.files import typing_remedy
+from failuremap.problems import Problem, refuse
 
 LINE_LENGTH = 16 << 20
 SHAPE = 'Write one object on each line: {"task_id": "FA-00001", "solution": "def solve..."}.'
 UNDECODED = re.compile("[\udc80-\udcff]")
-PADDING = " \t\n\r\f\v\ufeff"  # a mark in mid-file comes from joining files
+PADDING = " \t\n\r\f\v\ufeff"  # joining files leaves byte order marks inside
 
 
 class Sample(Struct, frozen=True):
@@ -29,22 +27,11 @@ class Sample(Struct, frozen=True):
     problem: Problem | None = None  # why it cannot be graded
 
 
-def file_hash(path: str) -> str:
-    if not os.path.isfile(path):  # nor a pipe: it is read more than once
-        what = "this is not a plain file" if os.path.exists(path) else "there is no such file"
-        raise UsageError(Problem(path, None, what, "Name a JSON Lines file of samples."))
-    with open(path, "rb") as file:
-        return hashlib.file_digest(file, "sha256").hexdigest()
-
-
 def open_text(path: str) -> IO[str]:
     with open(path, "rb") as file:
         zipped = file.read(2) == b"\x1f\x8b"
     data = gzip.GzipFile(path) if zipped else open(path, "rb")  # noqa: SIM115 - the caller closes
-    start = data.peek(4)
-    if encoding := next((name for mark, name in MARKS if start.startswith(mark)), None):
-        return io.TextIOWrapper(data, encoding)
-    return io.TextIOWrapper(data, "utf-8", "surrogateescape")
+    return io.TextIOWrapper(data, json.detect_encoding(data.peek(4)[:4]), "surrogateescape")
 
 
 def read_samples(path: str, after: int = 0) -> Iterator[Sample]:
@@ -82,7 +69,7 @@ def parse(text: str, path: str, line: int) -> Sample:
         message = f"byte 0x{ord(byte[0]) & 0xFF:02X} is not valid UTF-8"
         return malformed(message, "Save the file as UTF-8.")
     if "\0" in text:
-        message = "the line holds a NUL byte, so it is binary, or UTF-16 without a byte order mark"
+        message = "the line holds a NUL byte, so it is not text"
         return malformed(message, "Save the file as UTF-8.")
     try:
         value = json.loads(text)

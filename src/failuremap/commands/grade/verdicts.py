@@ -4,23 +4,23 @@ import hashlib
 from collections.abc import Sequence
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from failuremap.commands.grade.replies import source_in
 from failuremap.execution.harness.supervisor import FATAL
-from failuremap.execution.runner import Job, RunsJobs
+from failuremap.execution.job import Job
+from failuremap.execution.runner import RunsJobs
 from failuremap.model import Fault, Fixture, Mechanism, Run, Runs
 from failuremap.records.digest import canonical_json
 from failuremap.records.gate import contrast, fixture, shorten
 
 REPLY_LENGTH = 500_000
 SKIPPED = "skipped"
-ABOUT_SOURCE = "the source "  # how a `Runner` starts a fault that is the code's own
 
 
-class Exam(Struct, frozen=True):
-    """What a mechanism's candidates face. It holds no source."""
+class Expectations(Struct, frozen=True):
+    """What a mechanism's candidates are compared with. It holds no source."""
 
-    name: str
     entry: str
     timeout: float
     fixtures: dict[str, list[Fixture]]  # by case id
@@ -45,7 +45,7 @@ def signature(run: Run) -> bytes:
     return hashlib.sha256(canonical_json(seen).encode()).digest()[:12]
 
 
-def make_exam(mechanism: Mechanism, runs: Runs) -> Exam:
+def expectations_of(mechanism: Mechanism, runs: Runs) -> Expectations:
     """`runs` are those of the failure and attempts, made in the same way as candidates'."""
     variants = mechanism.variants
     known = {
@@ -53,12 +53,12 @@ def make_exam(mechanism: Mechanism, runs: Runs) -> Exam:
         for name in variants[0].sources
     }
     fixtures = {each.id: each.fixtures for each in variants}
-    return Exam(mechanism.name, mechanism.entry, mechanism.timeout, fixtures, known)
+    return Expectations(mechanism.entry, mechanism.timeout, fixtures, known)
 
 
 def machine_fault(fault: Fault | None) -> bool:
     """Whether the fault says nothing of the source."""
-    return fault is not None and not fault.message.startswith(ABOUT_SOURCE)
+    return fault is not None and fault.kind == "harness"
 
 
 def run_with_retry(runner: RunsJobs, jobs: list[Job]) -> list[Run]:
@@ -69,13 +69,13 @@ def run_with_retry(runner: RunsJobs, jobs: list[Job]) -> list[Run]:
     return runs
 
 
-class Trial:
+class Candidate:
     """One candidate, and its runs so far."""
 
-    def __init__(self, exam: Exam, case_id: str, reply: str) -> None:
-        self.exam, self.case_id = exam, case_id
+    def __init__(self, expected: Expectations, case_id: str, reply: str) -> None:
+        self.expected, self.case_id = expected, case_id
         self.too_long = len(reply) > REPLY_LENGTH
-        self.source = "" if self.too_long else source_in(reply, exam.entry)
+        self.source = "" if self.too_long else source_in(reply, expected.entry)
         self.runs: dict[str, Run] = {}
 
     def due(self) -> list[str]:
@@ -84,20 +84,23 @@ class Trial:
             return [] if self.too_long else [self.case_id]
         if own.fault or own.observations[-1].outcome in FATAL:
             return []
-        return [case_id for case_id in self.exam.fixtures if case_id not in self.runs]
+        return [case_id for case_id in self.expected.fixtures if case_id not in self.runs]
 
     def job(self, case_id: str) -> Job:
-        exam = self.exam
-        return Job(self.source, "solution.py", exam.entry, exam.fixtures[case_id], exam.timeout)
+        expected = self.expected
+        return Job(
+            self.source, "solution.py", expected.entry, expected.fixtures[case_id], expected.timeout
+        )
 
     def verdict(self) -> Verdict:
         outcomes = {}
-        for case_id, fixtures in self.exam.fixtures.items():
+        for case_id, fixtures in self.expected.fixtures.items():
             run = self.runs.get(case_id)
-            if run and run.fault and machine_fault(run.fault):
-                return not_graded(run.fault.message)
             seen: list[str] = [each.outcome for each in run.observations] if run else []
             outcomes[case_id] = seen + [SKIPPED] * (len(fixtures) - len(seen))
+        for run in self.runs.values():
+            if run.fault and machine_fault(run.fault):
+                return replace(not_graded(run.fault.message), outcomes=outcomes)
         if all(outcome == "passed" for some in outcomes.values() for outcome in some):
             return Verdict(True, "passed", outcomes)
         return Verdict(False, self.first_miss(), outcomes, self.same_as())
@@ -116,22 +119,24 @@ class Trial:
 
     def same_as(self) -> list[str]:
         shown = {case_id: signature(run) for case_id, run in self.runs.items()}.items()
-        known = self.exam.known.items()
+        known = self.expected.known.items()
         return [name for name, theirs in known if shown and shown <= theirs.items()]
 
 
-def judge(candidates: Sequence[tuple[Exam, str, str]], runner: RunsJobs) -> list[Verdict]:
-    """Takes each one's exam, case id and reply. All run together, so that a cluster can fill."""
-    trials: dict[tuple[str, str], Trial] = {}
+def judge(samples: Sequence[tuple[Expectations, str, str]], runner: RunsJobs) -> list[Verdict]:
+    """Takes each one's expectations, case id and reply. All run at once, to fill a cluster."""
+    candidates: dict[tuple[str, str], Candidate] = {}
     order = []
-    for candidate in candidates:
-        trial = Trial(*candidate)
+    for sample in samples:
+        candidate = Candidate(*sample)
         # Models repeat themselves, and the same code needs running only once.
-        order.append(key := (trial.case_id, trial.source))
-        trials.setdefault(key, trial)
-    while due := [(trial, case_id) for trial in trials.values() for case_id in trial.due()]:
-        runs = run_with_retry(runner, [trial.job(case_id) for trial, case_id in due])
-        for (trial, case_id), run in zip(due, runs, strict=True):
-            trial.runs[case_id] = run
-    verdicts = {key: trial.verdict() for key, trial in trials.items()}
+        order.append(key := (candidate.case_id, candidate.source))
+        candidates.setdefault(key, candidate)
+    while due := [
+        (candidate, case_id) for candidate in candidates.values() for case_id in candidate.due()
+    ]:
+        runs = run_with_retry(runner, [candidate.job(case_id) for candidate, case_id in due])
+        for (candidate, case_id), run in zip(due, runs, strict=True):
+            candidate.runs[case_id] = run
+    verdicts = {key: candidate.verdict() for key, candidate in candidates.items()}
     return [verdicts[key] for key in order]

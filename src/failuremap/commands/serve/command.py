@@ -11,12 +11,12 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
-from failuremap.archive.root import CACHE_FOLDER, find_root, open_archive
-from failuremap.commands.build.command import build
+from failuremap.archive.root import CACHE_FOLDER, find_root, read_archive
+from failuremap.commands.build.command import Summary, build
 from failuremap.commands.serve.server import Server, Status, listen
 from failuremap.output.publishing import STAGING
 from failuremap.problems import ProblemError
-from failuremap.progress import Progress, Summary
+from failuremap.progress import Progress
 
 
 class Preview:
@@ -37,7 +37,7 @@ class Preview:
                 cache=self.cache,
                 progress=progress,
             )
-            base_url = open_archive(self.root).settings.base_url
+            base_url = read_archive(self.root).settings.base_url
         except ProblemError as error:
             server.status = replace(server.status, problems=error.problems)
             raise

@@ -8,7 +8,7 @@ from pathlib import Path
 import watchfiles
 
 from failuremap.archive.files import is_stray
-from failuremap.archive.root import SOURCE_FOLDERS, open_archive
+from failuremap.archive.root import SOURCE_FOLDERS, read_archive
 from failuremap.archive.site import HOST_FILES
 from failuremap.problems import ProblemError
 
@@ -59,7 +59,7 @@ def source_folders(root: str, last: list[str]) -> list[str]:
     """While site.toml is broken, the folder of repairs stays what it last was."""
     folders = [os.path.join(root, name) for name in SOURCE_FOLDERS]
     try:
-        repairs = open_archive(root).repairs
+        repairs = read_archive(root).repairs
     except ProblemError:
         return last or folders
     return [*folders, repairs] if repairs else folders

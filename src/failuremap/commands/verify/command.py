@@ -1,18 +1,17 @@
 """Verifies all the cases at a path, spread over workers that each hold one case at a time."""
 
 import os
-from collections.abc import Sequence
 from functools import partial
 
 from msgspec import Struct
 
-from failuremap.commands.verify.copies import Copy, find_copies
+from failuremap.commands.verify.copies import find_copies
 from failuremap.commands.verify.rerun import fresh_policy
-from failuremap.commands.verify.worker import Examination
-from failuremap.execution.policy import Policy
+from failuremap.commands.verify.worker import CaseCheck, Worker
+from failuremap.model import long_integers
 from failuremap.problems import Problem, stops
 from failuremap.progress import Progress
-from failuremap.workers import Pool, batches, job_count
+from failuremap.workers import Pool, batches
 
 BATCH, RUN_BATCH = 50, 4  # cases in a task
 CHECKED = {"record": (), "zip": ("bundle",), "bundle": ("bundle",)}
@@ -33,19 +32,7 @@ class Verification(Struct, frozen=True, kw_only=True):
         return not self.failed
 
 
-class Examiner(Struct, frozen=True):
-    """A worker's state."""
-
-    policy: Policy | None
-
-    def close(self) -> None:
-        """Each case ends its own processes."""
-
-
-def examine(examiner: Examiner, copies: Sequence[Copy]) -> list[Examination]:
-    return [Examination(copy, examiner.policy) for copy in copies]
-
-
+@long_integers()
 def verify(
     path: str | os.PathLike[str],
     *,
@@ -58,18 +45,16 @@ def verify(
 
     What is wrong with a case is in the result. ProblemError means that nothing could be checked.
     """
-    copies, progress = find_copies(path), progress or Progress()
+    copies = find_copies(path)
     policy, notes = fresh_policy(os.fspath(path), require_sandbox) if run else (None, [])
     runs, digest = 0, ""
-    found: dict[Copy, Examination] = {}
-    progress.start("Verifying cases", len(copies))
-    with Pool(job_count(jobs), partial(Examiner, policy)) as pool:
-        for done in pool.map(examine, batches(copies, RUN_BATCH if run else BATCH)):
+    troubled: list[CaseCheck] = []
+    with Pool(jobs, partial(Worker, policy), progress) as pool:
+        groups = batches(copies, RUN_BATCH if run else BATCH)
+        for done in pool.map("Verifying cases", len(copies), Worker.verify, groups):
             runs += sum(each.runs for each in done)
-            found |= {each.copy: each for each in done if each.problems}
+            troubled += [each for each in done if each.problems]
             digest = done[0].digest
-            progress.advance(len(done))
-    troubled = [found[copy] for copy in copies if copy in found]
     failed = tuple(each.id for each in troubled if stops(each.problems))
     return Verification(
         cases=len(copies),

@@ -12,11 +12,12 @@ from msgspec import Struct
 from failuremap.archive.files import is_stray, unreadable
 from failuremap.archive.front_matter import CASE_ID
 from failuremap.archive.json_text import DECODER
-from failuremap.model import Record, id_order
-from failuremap.problems import Problem, ProblemError, UsageError, refuse
+from failuremap.model import Record, id_order, long_integers
+from failuremap.problems import ProblemError, misuse, refuse
 from failuremap.records.case_json import decode_record
+from failuremap.site.addresses import CASES, RECORD
 
-RECORD, PAGE, SUMS = "case.json", "index.html", "SHA256SUMS"
+SUMS = "SHA256SUMS"
 MOST_BYTES = 128 << 20  # of a file, and of all that a bundle unpacks to
 MOST_MEMBERS = 100
 PLAIN_NAME = re.compile(r"\w[\w.-]{0,99}", re.ASCII)
@@ -46,13 +47,13 @@ def find_copies(where: str | os.PathLike[str]) -> list[Copy]:
         kind: Literal["record", "zip"] = "record" if path.lower().endswith(".json") else "zip"
         return [Copy(kind, os.path.realpath(path) if os.path.islink(path) else path)]
     if not os.path.isdir(path):
-        raise UsageError(Problem(path, None, "there is no such file or folder", remedy))
+        raise misuse("there is no such file or folder", remedy, path)
     names = set(listed(path))
     if SUMS in names or {RECORD, "failure.py"} <= names:
         return [Copy("bundle", path)]
     if RECORD in names:
         return [Copy("folder", path)]
-    cases = os.path.normpath(os.path.join(path, "cases")) if "cases" in names else path
+    cases = os.path.normpath(os.path.join(path, CASES)) if CASES in names else path
     found = listed(cases)
     ids = sorted(filter(CASE_ID.fullmatch, found), key=id_order)
     # A case under another name is still checked, and so reported.
@@ -60,7 +61,7 @@ def find_copies(where: str | os.PathLike[str]) -> list[Copy]:
         each for each in set(found) - set(ids) if os.path.exists(f"{cases}/{each}/{RECORD}")
     )
     if not ids:
-        raise UsageError(Problem(path, None, "this holds no published case", remedy))
+        raise misuse("this holds no published case", remedy, path)
     return [Copy("site", os.path.join(cases, name)) for name in ids]
 
 
@@ -155,6 +156,7 @@ def parse_record(data: bytes | None, file: str) -> Record:
     return record
 
 
+@long_integers()
 def record_of(copy: Copy) -> Record:
     if copy.kind == "zip":
         return parse_record(read_zip(copy.path)[1].get(RECORD), f"{copy.path}/{RECORD}")

@@ -8,7 +8,7 @@ from failuremap.model import FAILURE, Record
 from failuremap.site import markdown, results
 from failuremap.site.diff import diff
 from failuremap.site.escaping import escape, title_html
-from failuremap.site.inputs import inputs
+from failuremap.site.forms import VIEWS
 from failuremap.site.page_reader import disagreements
 from failuremap.text import visible
 
@@ -48,7 +48,7 @@ def explanations(record: Record) -> Iterator[Passage]:
 
 
 def evidence(record: Record, tables: bool) -> Iterator[Passage]:
-    given, failure = inputs(record), record.implementations[FAILURE]
+    given, failure = VIEWS[record.form].inputs(record), record.implementations[FAILURE]
     rows, matrix = results.tables(record, given)
     yield "its id", ('<p class="trail">', '<b class="id">', "</b>"), record.id
     yield "the contract", ('<h2 id="contract">', "</h2>", "</div>"), prose(record.contract)

@@ -3,11 +3,11 @@
 from collections.abc import Iterator
 
 from failuremap.archive.bounds import ATTEMPTS, FIXTURES_PER_VARIANT
-from failuremap.archive.fixtures import fixture_mistakes
 from failuremap.archive.folders import IMPLEMENTATION
+from failuremap.archive.forms.function import fixture_mistakes
 from failuremap.archive.front_matter import CASE_ID
-from failuremap.execution.harness.values import equal, judge, tag_of
-from failuremap.model import FAILURE, REPAIR, Fixture, Observation, Record, RepairStatus
+from failuremap.execution.harness.values import judge, same_checks, tag_of
+from failuremap.model import FAILURE, REPAIR, TRAITS, Fixture, Observation, Record, RepairStatus
 from failuremap.records.digest import canonical_json, case_digest, source_digest
 
 
@@ -22,7 +22,7 @@ def malformations(record: Record) -> Iterator[str]:
         yield "an implementation has an unknown name"
     counts = {len(each.observations) for each in record.implementations.values()}
     function_parts = (record.entry, record.timeout, record.limits, record.fixtures)
-    if any((part is None) == (record.form == "function") for part in function_parts):
+    if any((part is None) == TRAITS[record.form].has_entry for part in function_parts):
         yield f"the entry, timeout, limits and fixtures do not suit {record.form} form"
     elif record.fixtures is not None:
         counts.add(len(record.fixtures))
@@ -63,7 +63,7 @@ def follows(seen: Observation, fixture: Fixture | None, failures: Observation) -
     if seen.passed != (seen.outcome == "passed"):
         return False
     if fixture is None:  # a script's verdicts are its own, but its fixtures are the failure's
-        return equal([seen.check, seen.expected], [failures.check, failures.expected])
+        return same_checks([seen], [failures])
     judged = judge(fixture, {"value": seen.actual})
     kind, text = tag_of(seen.actual) or ("", "")
     outcomes = [text if kind == "outcome" else judged["outcome"]]

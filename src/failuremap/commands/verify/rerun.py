@@ -5,8 +5,9 @@ from collections.abc import Iterator
 from msgspec.structs import astuple, replace
 
 from failuremap.execution.harness.values import python_text
+from failuremap.execution.job import Job
 from failuremap.execution.policy import WITHOUT, Policy, choose_policy
-from failuremap.execution.runner import Job, Runner
+from failuremap.execution.runner import Runner
 from failuremap.model import Implementation, Observation, Record, Run
 from failuremap.problems import Problem, refuse
 from failuremap.records.digest import canonical_json
@@ -33,7 +34,7 @@ def rerun(record: Record, policy: Policy, file: str) -> Iterator[Problem]:
     bounds = zip(*map(astuple, (LEAST, record.limits or MOST, MOST)), strict=True)
     limits = Limits(*(max(least, min(asked, most)) for least, asked, most in bounds))
     seconds = min(max(record.timeout or MOST_SECONDS, 0), MOST_SECONDS)
-    if record.form == "function" and (limits, seconds) != (record.limits, record.timeout):
+    if record.limits and (limits, seconds) != (record.limits, record.timeout):
         message = f"its limits were cut to {seconds:g} s a fixture and {limits.memory_mb} MB"
         yield Problem(file, None, message, "If a run differs, that may be why.", "note")
     remedy = (
@@ -42,7 +43,14 @@ def rerun(record: Record, policy: Policy, file: str) -> Iterator[Problem]:
     )
     with Runner(replace(policy, limits=limits)) as runner:
         for name, recorded in record.implementations.items():
-            job = Job(recorded.source, f"{name}.py", record.entry, record.fixtures or [], seconds)
+            job = Job(
+                recorded.source,
+                f"{name}.py",
+                record.entry,
+                record.fixtures or [],
+                seconds,
+                record.form,
+            )
             run = runner.run(job)
             if difference := first_difference(recorded, run):
                 yield Problem(file, None, f"run again, the {name} {difference}", remedy)

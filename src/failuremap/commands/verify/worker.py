@@ -1,14 +1,15 @@
-"""Every check on one copy of one case."""
+"""What a worker does for `verify`: every check on one copy of one case."""
 
 import os
 from collections.abc import Iterable
 
+from msgspec import Struct
 from msgspec.structs import replace
 
 from failuremap.archive.front_matter import CASE_ID
 from failuremap.commands.verify import copies
 from failuremap.commands.verify.bundle import HARNESS, mismatches
-from failuremap.commands.verify.copies import AGAIN, PAGE, RECORD, Copy
+from failuremap.commands.verify.copies import AGAIN, Copy
 from failuremap.commands.verify.record import contradictions, malformations
 from failuremap.commands.verify.rerun import rerun
 from failuremap.execution.harness.values import TooLargeError
@@ -16,6 +17,7 @@ from failuremap.execution.policy import Policy
 from failuremap.execution.standalone import check_program
 from failuremap.model import Record
 from failuremap.problems import Problem, ProblemError, stops
+from failuremap.site.addresses import PAGE, RECORD, bundle_name
 
 OTHER_HARNESS = Problem(
     "",
@@ -26,7 +28,17 @@ OTHER_HARNESS = Problem(
 )
 
 
-class Examination:
+class Worker(Struct, frozen=True):
+    policy: Policy | None  # None if nothing is to be run
+
+    def close(self) -> None:
+        """Each case ends its own processes."""
+
+    def verify(self, some: list[Copy]) -> list["CaseCheck"]:
+        return [CaseCheck(copy, self.policy) for copy in some]
+
+
+class CaseCheck:
     """Goes on after a problem wherever it can, so that the report shows which copy changed."""
 
     def __init__(self, copy: Copy, policy: Policy | None) -> None:
@@ -71,7 +83,7 @@ class Examination:
             self.place(record, file)
         if kind != "record":
             self.page(record, os.path.join(path, PAGE))
-            zipped = os.path.join(path, f"{self.id}.zip")
+            zipped = os.path.join(path, bundle_name(self.id))
             if self.zip(zipped, (data, record))[1] != data:
                 self.report(file, [f"this is not the {RECORD} that the bundle holds"])
         return record, file

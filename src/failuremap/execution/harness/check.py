@@ -26,15 +26,16 @@ def check(path: str) -> int:
         with open(os.path.join(os.path.dirname(here), "fixtures.json"), "rb") as file:
             fixtures = json.load(file)
         with open(path, "rb") as file:
-            source = file.read()
+            data = file.read()
+        # Back to bytes, so that a coding line counts as it does for Python itself.
+        text = data.decode(json.detect_encoding(data), "surrogateescape")
+        source = text.encode(errors="surrogateescape")
     except (OSError, ValueError) as error:
         print(f"check.py: {error}", file=sys.stderr)
         return 2
     start = functools.partial(FreshProcess, [here, "--child"], 0)
     try:
-        utf16 = source[:2] in (b"\xff\xfe", b"\xfe\xff")
-        text = source.decode("utf-16", "replace") if utf16 else source
-        code = compile_source(text, os.path.basename(path))
+        code = compile_source(source, os.path.basename(path))
         seen, _ = observe_all(start, code, case["entry"], fixtures, case["timeout"], case["limits"])
     except LoadError as error:
         reason, line = error.args

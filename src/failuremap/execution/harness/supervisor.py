@@ -87,7 +87,7 @@ def ending(status: int) -> dict[str, Any]:
 
 
 def pack_job(job: dict[str, Any], mark: bytes) -> bytes:
-    """What `receive` and `execute` take. In tuples, since a forked run pays for every key."""
+    """What `receive` and `execute` take."""
     work = mark, job["code"], job["entry"], job["calls"], job["result"]
     return marshal.dumps((job["memory"], job["seconds"], work))
 
@@ -141,33 +141,37 @@ class Conversation:
                     output = bytes(unread).partition(self.mark)[0]
                     return {"outcome": "timeout", "detail": detail}, output
 
-    def repeatable(self, text: str) -> str:
-        """The text without addresses or the scratch folder's path."""
-        return without_addresses(text.replace(self.process.scratch, "<scratch>"))
-
-    def shown(self, output: bytes) -> str:
-        text = output[: 8 * PRINTED_LENGTH].decode(errors="backslashreplace")
-        text = self.repeatable(text.replace("\r\n", "\n"))
-        return text if len(text) <= PRINTED_LENGTH else text[:PRINTED_LENGTH] + "\n[cut short]"
-
     def load(self, seconds: float) -> str:
         """Wait for the entry function, and give what was printed on the way."""
         report, output = self.next_report(seconds + LOAD_SECONDS)
         if "value" not in report:
-            reason = self.repeatable(report["detail"])
+            reason = repeatable(report["detail"], self.process.scratch)
             raise LoadError(f"does not load: {reason}", report.get("line"))
         if not report["value"]:
             raise LoadError(f"defines no function named {self.job['entry']}", None)
-        return self.shown(output) if output else ""
+        return shown(output, self.process.scratch)
 
-    def observe(self, fixture: dict[str, Any], seconds: float) -> dict[str, Any]:
-        report, output = self.next_report(seconds)
-        if report["detail"]:
-            where = f" (line {report['line']})" if report.get("line") else ""
-            report["detail"] = self.repeatable(report["detail"]) + where
-        if output:
-            report["printed"] = self.shown(output)
-        return judge(fixture, report)
+
+def repeatable(text: str, scratch: str) -> str:
+    """The text without addresses or the scratch folder's path."""
+    return without_addresses(text.replace(scratch, "<scratch>"))
+
+
+def shown(output: bytes, scratch: str) -> str:
+    text = output[: 8 * PRINTED_LENGTH].decode(errors="backslashreplace")
+    text = text and repeatable(text.replace("\r\n", "\n"), scratch)
+    return text if len(text) <= PRINTED_LENGTH else text[:PRINTED_LENGTH] + "\n[cut short]"
+
+
+def observe(
+    fixture: dict[str, Any], report: dict[str, Any], output: bytes, scratch: str
+) -> dict[str, Any]:
+    if report["detail"]:
+        where = f" (line {report['line']})" if report.get("line") else ""
+        report["detail"] = repeatable(report["detail"], scratch) + where
+    if output:
+        report["printed"] = shown(output, scratch)
+    return judge(fixture, report)
 
 
 def make_job(
@@ -205,7 +209,8 @@ def observe_all(
         try:
             printed = conversation.load(seconds)
             for fixture in remaining:
-                observations.append(conversation.observe(fixture, seconds))
+                report, output = conversation.next_report(seconds)
+                observations.append(observe(fixture, report, output, conversation.process.scratch))
                 if observations[-1]["outcome"] in FATAL:
                     break
         finally:

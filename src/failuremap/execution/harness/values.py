@@ -84,7 +84,7 @@ def plain(value: Any, room: int = 1 << 62) -> Any:
 
 
 class Copier:
-    """The commonest values take the fewest steps, since each step costs a forked run a page."""
+    """Copies a value without calling its methods, which the code under test could override."""
 
     __slots__ = ("inside", "room")
 
@@ -93,7 +93,7 @@ class Copier:
         self.inside: list[int] = []  # the containers that are being copied
 
     def copy(self, value: Any) -> Any:
-        kind = type(value)  # not isinstance, which an object can fool; nor its own methods
+        kind = type(value)  # an object can fool isinstance
         self.room -= 2
         if self.room < 0 or len(self.inside) > MAX_DEPTH:
             raise TooLargeError
@@ -171,6 +171,12 @@ def equal(actual: Any, expected: Any, tolerance: float = 0) -> bool:
             equal(actual[key], expected[key], tolerance) for key in expected
         )
     return bool(actual == expected)
+
+
+def same_checks(one: Any, other: Any) -> bool:
+    """Whether two runs of a script report the same labels and expected values."""
+    ours, theirs = ([[seen.check, seen.expected] for seen in run] for run in (one, other))
+    return equal(ours, theirs)
 
 
 def is_raised(name: str, classes: list[str]) -> bool:

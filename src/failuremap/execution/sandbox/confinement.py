@@ -50,7 +50,7 @@ class Confinement:
         """The steps that a fork server can bear. It keeps the limits on core and open files."""
         if self.limited:
             apply_limits(UNLIMITED, UNLIMITED)
-        adopt_orphans()  # for its way into the kernel, which is that of the steps
+        adopt_orphans()  # warms up the ctypes call that the guards use
 
 
 def adopt_orphans() -> None:

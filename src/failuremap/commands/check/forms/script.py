@@ -1,20 +1,31 @@
-"""Tells a repair's code under test from what only feeds it and reports on it."""
+"""Script form: the code under test stands beside code that only feeds it and reports on it."""
 
 import ast
 from collections.abc import Iterator
+from typing import Any
 
-from failuremap.commands.check.syntax import parse
-from failuremap.model import FAILURE, REPAIR, Mechanism
+from failuremap.archive.folders import CASE, Snapshot
+from failuremap.commands.check.syntax import names, statements
+from failuremap.model import FAILURE, REPAIR, Mechanism, Runs, Variant
+
+SUBSTANCE = "observations"  # its inputs are not known
+CANDIDATE_REMEDY = (
+    "In script form a candidate is a whole script: copy failure.py and mend the copy."
+)
+
+
+def substance(variant: Variant, runs: Runs) -> Iterator[Any]:
+    for name in variant.sources:
+        for seen in runs[variant.number, name].observations:
+            yield [name, seen.check, seen.actual, seen.expected]
+
+
+def place(snapshot: Snapshot, variant: Variant) -> tuple[str, None]:
+    return f"{snapshot.folder.path}/{CASE}", None
 
 
 def code_under_test(mechanism: Mechanism) -> list[ast.stmt]:
-    """Top-level statements of the repair."""
-    sources = mechanism.variants[0].sources
-    repair, failure = (
-        tree.body if (tree := parse(sources[name])) else [] for name in (REPAIR, FAILURE)
-    )
-    if mechanism.form == "function":
-        return [each for each in repair if not is_main_guard(each)]
+    repair, failure = (statements(mechanism.variants[0].sources[n]) for n in (REPAIR, FAILURE))
     tables = {"N"}.union(*(indexed_by_n(each) for each in repair))
     defining = [each for each in repair if defined(each) - tables and not reports(each)]
     # Start from the entry function and from what the repair changed, and follow their names.
@@ -30,10 +41,6 @@ def code_under_test(mechanism: Mechanism) -> list[ast.stmt]:
     return chosen
 
 
-def names(node: ast.AST) -> set[str]:
-    return {each.id for each in ast.walk(node) if isinstance(each, ast.Name)}
-
-
 def defined(statement: ast.stmt) -> set[str]:
     match statement:
         case ast.FunctionDef() | ast.AsyncFunctionDef() | ast.ClassDef():
@@ -43,10 +50,6 @@ def defined(statement: ast.stmt) -> set[str]:
         case ast.AnnAssign(target=target):
             return names(target)
     return set()
-
-
-def is_main_guard(statement: ast.stmt) -> bool:
-    return isinstance(statement, ast.If) and "__name__" in names(statement.test)
 
 
 def indexed_by_n(statement: ast.stmt) -> Iterator[str]:

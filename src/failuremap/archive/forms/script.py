@@ -1,12 +1,20 @@
-"""Makes a script-form variant by setting the script's N."""
+"""Script form: each source holds the fixtures, and a variant is made by setting its N."""
 
 import ast
 import warnings
 
+from failuremap.model import Fixture
 from failuremap.problems import refuse
 
 
-def script_variants(source: str, file: str, numbers: list[int]) -> dict[int, str]:
+def read_fixtures(text: str | None, file: str, numbers: list[int]) -> dict[int, list[Fixture]]:
+    if text is not None:
+        remedy = 'Remove it, or remove form = "script".'
+        raise refuse(file, None, "a script holds its own fixtures", remedy)
+    return {number: [] for number in numbers}
+
+
+def variant_sources(source: str, file: str, numbers: list[int]) -> dict[int, str]:
     try:
         with warnings.catch_warnings(action="ignore"):
             statements = ast.parse(source).body

@@ -1,4 +1,4 @@
-"""The input of each fixture, as text."""
+"""Script form: a source runs by itself, and holds its own inputs."""
 
 import ast
 import re
@@ -6,23 +6,24 @@ import warnings
 from functools import lru_cache
 from typing import Any
 
-from failuremap.execution.harness.values import TooLargeError, arguments, equal, plain
+from failuremap.execution.harness.values import TooLargeError, equal, plain
 from failuremap.model import FAILURE, Record
 from failuremap.site.cells import written
 from failuremap.site.highlight import ASSIGNMENT
 
+COMMAND = "python"
+FOLDS_DATA = True
+PRINTED = "by the script"
 TABLE_LOOP = re.compile(r"\nfor \w+, *\w+, *\w+ in (\w+)(\[N *- *1\])?:")
 
 
-def inputs(record: Record) -> list[str]:
-    """One for each fixture, or none at all where they are not known.
+def bundle_files(record: Record) -> dict[str, bytes]:
+    return {}
 
-    A script reports no inputs. They are read from its source only when it loops over a literal
-    table of (label, input, expected) that every implementation shares, and whose labels and
-    expected values are the ones that it reported.
-    """
-    if record.fixtures:
-        return [", ".join(map(repr, arguments(fixture))) for fixture in record.fixtures]
+
+def inputs(record: Record) -> list[str]:
+    """Known only when the source loops over a literal table of (label, input, expected) that every
+    implementation shares, and whose labels and expected values are the ones that it reported."""
     failure = record.implementations[FAILURE]
     loops = TABLE_LOOP.findall(failure.source)
     if len(loops) != 1:

@@ -1,4 +1,4 @@
-"""Reads fixtures.json."""
+"""Function form: the variants share their sources, and differ in fixtures.json."""
 
 from collections.abc import Iterator
 from itertools import islice
@@ -16,8 +16,14 @@ KEYS = ("label", "input", "args", "expected", "raises", "tolerance")
 Place = tuple[str, int | None]
 
 
-def read_fixtures(text: str, file: str, numbers: list[int]) -> dict[int, list[Fixture]]:
-    """The fixtures of each of the variants that case.md names."""
+def variant_sources(source: str, file: str, numbers: list[int]) -> dict[int, str]:
+    return dict.fromkeys(numbers, source)
+
+
+def read_fixtures(text: str | None, file: str, numbers: list[int]) -> dict[int, list[Fixture]]:
+    if text is None:
+        remedy = 'Add it, or set form = "script" if the programs check themselves.'
+        raise refuse(file, None, "this file is missing, so there are no fixtures", remedy)
     data = parse(text, file)
     variants = {"1": data} if isinstance(data, list) else data
     if not isinstance(variants, dict):
@@ -54,11 +60,7 @@ def mistakes(variants: dict[str, Any], numbers: list[str]) -> Iterator[tuple[Pla
             remedy = "Give it an id under [variants] in case.md, or remove it."
             yield (number, None), f'"{number[:60]}" is not a variant of this mechanism', remedy
         elif not isinstance(fixtures, list):
-            yield (
-                (number, None),
-                f"variant {number} is not a list",
-                "Put its fixtures in [brackets].",
-            )
+            yield (number, None), f"variant {number} is not a list", "Put it in [brackets]."
         elif len(fixtures) > FIXTURES_PER_VARIANT:
             message = (
                 f"variant {number} has over {FIXTURES_PER_VARIANT} fixtures, which is the limit"
@@ -67,11 +69,8 @@ def mistakes(variants: dict[str, Any], numbers: list[str]) -> Iterator[tuple[Pla
         else:
             for index, fixture in enumerate(fixtures):
                 for message, remedy in fixture_mistakes(fixture):
-                    yield (
-                        (number, index),
-                        f"fixture {index + 1} of variant {number} {message}",
-                        remedy,
-                    )
+                    which = f"fixture {index + 1} of variant {number}"
+                    yield (number, index), f"{which} {message}", remedy
 
 
 def fixture_mistakes(fixture: Any) -> Iterator[tuple[str, str]]:

@@ -1,0 +1,34 @@
+"""Function form: all of a source is under test, and variants differ in their inputs."""
+
+import ast
+from collections.abc import Iterator
+from typing import Any
+
+from failuremap.archive.files import decode, line_at
+from failuremap.archive.folders import FIXTURES, Snapshot
+from failuremap.archive.forms.function import offsets
+from failuremap.commands.check.syntax import names, statements
+from failuremap.execution.harness.values import arguments
+from failuremap.model import REPAIR, Mechanism, Runs, Variant
+
+SUBSTANCE = "inputs"
+CANDIDATE_REMEDY = ""
+
+
+def code_under_test(mechanism: Mechanism) -> list[ast.stmt]:
+    return [
+        each
+        for each in statements(mechanism.variants[0].sources[REPAIR])
+        if not (isinstance(each, ast.If) and "__name__" in names(each.test))
+    ]
+
+
+def substance(variant: Variant, runs: Runs) -> Iterator[Any]:
+    return map(arguments, variant.fixtures)
+
+
+def place(snapshot: Snapshot, variant: Variant, index: int | None = None) -> tuple[str, int]:
+    """With `index`, the place of that fixture."""
+    text, wanted = decode(snapshot.contents[FIXTURES], FIXTURES), (str(variant.number), index)
+    offset = offsets(text, text.lstrip().startswith("["), {wanted})[wanted]
+    return f"{snapshot.folder.path}/{FIXTURES}", line_at(text, offset)

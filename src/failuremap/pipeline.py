@@ -1,0 +1,183 @@
+"""Opens an archive for work, then loads, runs and gates its mechanisms, for every command.
+
+A command calls `open_archive`, then `open_work` with its own subclass of `Worker`. Each worker
+process calls `load_run_gate` on a few mechanisms at a time, and sends back only what its command
+needs, so no process holds the archive. `problems_of` then checks them against each other.
+"""
+
+import contextlib
+import os
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import partial
+from typing import Generic, TypeVar
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from failuremap.archive.folders import Folder, Snapshot, find_folders, take_snapshot
+from failuremap.archive.ids import clashes, read_ids
+from failuremap.archive.mechanism import load_mechanism
+from failuremap.archive.root import Archive, find_root, read_archive
+from failuremap.execution.cluster import Cluster, ClusterRunner, open_cluster
+from failuremap.execution.policy import Policy, choose_policy
+from failuremap.execution.runner import Runner, RunsJobs
+from failuremap.model import Edition, Mechanism, Outline, Site
+from failuremap.output.keys import run_key
+from failuremap.problems import Problem, ProblemError
+from failuremap.progress import Progress, Tally
+from failuremap.records.gate import gate
+from failuremap.records.reuse import Schedule, complete
+from failuremap.records.twins import twins, with_digests
+from failuremap.settings import Settings
+from failuremap.workers import Pool, batches
+
+READ_AT_ONCE = 500  # mechanisms in a task that only reads them
+
+Item = TypeVar("Item")
+Result = TypeVar("Result")
+W = TypeVar("W", bound="Worker")
+
+
+class Setup(Struct, frozen=True):
+    """What the workers of one command share."""
+
+    archive: Archive
+    edition: Edition
+    drafts: bool
+    policy: Policy
+    run_key: str
+    cluster: Cluster | None
+
+
+class Gated(Struct, frozen=True):
+    """A folder that has been through the pipeline. Its problems are in the outline."""
+
+    snapshot: Snapshot
+    mechanism: Mechanism | None  # None if it did not load, or is an unwanted draft
+    schedule: Schedule | None  # holds the runs; None if nothing was to be run
+    outline: Outline
+
+
+class Worker:
+    def __init__(self, setup: Setup) -> None:
+        self.setup, self.tally = setup, Tally()
+        self.runner: RunsJobs = (
+            ClusterRunner(setup.cluster) if setup.cluster else Runner(setup.policy)
+        )
+
+    def close(self) -> None:
+        self.runner.close()
+
+    def to_run(self, mechanism: Mechanism) -> Mechanism | None:
+        """Override this to run only a part of a mechanism, or none of it."""
+        return mechanism
+
+    def load_run_gate(self, orders: Iterable[tuple[Folder, bytes]]) -> list[Gated]:
+        """Takes each folder with the runs that a cache kept for it."""
+        with self.tally.timing("load"):
+            loaded = [self.load(folder, kept) for folder, kept in orders]
+        with self.tally.timing("run"):
+            complete([each.schedule for each in loaded if each.schedule], self.runner)
+        with self.tally.timing("verify"):
+            return [self.gate(each) for each in loaded]
+
+    def load(self, folder: Folder, kept: bytes) -> Gated:
+        setup = self.setup
+        snapshot = take_snapshot(setup.archive, folder)
+        mechanism, outline = load_mechanism(setup.archive, snapshot, setup.drafts)
+        wanted = mechanism and self.to_run(mechanism)
+        schedule = Schedule(wanted, setup.edition, setup.run_key, kept) if wanted else None
+        return Gated(snapshot, mechanism, schedule, outline)
+
+    def gate(self, loaded: Gated) -> Gated:
+        if not (schedule := loaded.schedule):
+            return loaded
+        mechanism, outline = schedule.mechanism, loaded.outline
+        outline.problems.extend(
+            gate(mechanism, schedule.runs, not self.setup.archive.missing_repairs())
+        )
+        if self.setup.edition == "public" and not mechanism.draft:
+            outline = with_digests(outline, mechanism)
+        return replace(loaded, outline=outline)
+
+    def read_ids(self, folders: list[Folder]) -> list[Outline]:
+        return [read_ids(self.setup.archive, folder) for folder in folders]
+
+
+class Work(Struct, Generic[W], frozen=True):
+    """An archive with its workers ready."""
+
+    setup: Setup
+    pool: Pool[W]
+    notes: list[Problem]  # on the guards that are missing here
+
+    def map(
+        self,
+        step: str,
+        task: Callable[[W, list[Item]], Result],
+        items: Iterable[Item],
+        total: int,
+        most: int,
+    ) -> Iterator[Result]:
+        """For a task that runs code: its result for each batch of the items, in order."""
+        size = max(1, min(most, total // (self.pool.jobs * 16)))
+        if self.setup.cluster:
+            size = self.setup.cluster.batch_size(total, self.pool.jobs)
+        return self.pool.map(step, total, task, batches(items, size))
+
+    def read_ids(self, folders: list[Folder]) -> list[Outline]:
+        groups = batches(folders, READ_AT_ONCE)
+        found = self.pool.map("Reading mechanisms", len(folders), Worker.read_ids, groups)
+        return [outline for some in found for outline in some]
+
+
+def open_archive(
+    root: str | os.PathLike[str], drafts: bool = False, repairs: bool = True
+) -> Archive:
+    """`repairs` says that the private folder of repairs, if there is one, must be here."""
+    folder = find_root(root)
+    try:
+        archive = read_archive(folder)
+    except ProblemError as error:  # nothing may run, but one report should have every error
+        _, problems = load_all(Archive(folder, Settings()), drafts)
+        raise ProblemError(*error.problems, *problems) from None
+    if repairs and (missing := archive.missing_repairs()):
+        raise ProblemError(missing)
+    return archive
+
+
+@contextlib.contextmanager
+def open_work(
+    archive: Archive,
+    worker: Callable[[Setup], W],
+    jobs: int | None,
+    progress: Progress | None,
+    *,
+    edition: Edition = "public",
+    drafts: bool = False,
+    scheduler: str | None = None,
+    private: Iterable[str] = (),
+    revive: bool = True,
+) -> Iterator[Work[W]]:
+    """No run may read the archive, or the `private` paths."""
+    options, hidden = archive.settings.run, [archive.root, *archive.private_folders, *private]
+    policy, notes = choose_policy(options, hidden)
+    policy = replace(policy, revive=revive)
+    with open_cluster(scheduler, options, policy, hidden) as cluster:
+        setup = Setup(archive, edition, drafts, policy, run_key(policy), cluster)
+        with Pool(jobs, partial(worker, setup), progress) as pool:
+            yield Work(setup, pool, notes)
+
+
+def load_all(archive: Archive, drafts: bool) -> tuple[list[Mechanism], list[Problem]]:
+    """Loads in this process, and runs nothing."""
+    folders, problems = find_folders(archive)
+    loaded = [load_mechanism(archive, take_snapshot(archive, each), drafts) for each in folders]
+    problems += problems_of([outline for _, outline in loaded])
+    return [mechanism for mechanism, _ in loaded if mechanism], problems
+
+
+def problems_of(outlines: Sequence[Outline], site: Site | None = None) -> list[Problem]:
+    """Each mechanism's own problems, then those between them and with the site's files."""
+    own = [problem for outline in outlines for problem in outline.problems]
+    return [*own, *clashes(outlines), *twins(outlines, site)]
