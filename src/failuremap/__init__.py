@@ -7,36 +7,13 @@ interpreter of every run imports this package with no site-packages.
 
 __version__ = "0.1.0"
 __all__ = [
-    "CheckSummary",
-    "CheckedCase",
-    "CheckedMechanism",
-    "Created",
-    "Exported",
-    "Grades",
-    "Implementation",
-    "Mechanism",
-    "Mutant",
-    "Observation",
-    "Problem",
-    "ProblemError",
-    "Progress",
-    "Record",
-    "Score",
-    "Summary",
-    "UsageError",
-    "Variant",
-    "Verification",
-    "build",
-    "check",
-    "export",
-    "grade",
-    "init_archive",
-    "load",
-    "new_mechanism",
-    "read_record",
-    "read_records",
-    "verify",
-]
+    "build", "check", "export", "grade", "verify", "load", "read_record", "read_records",
+    "init_archive", "new_mechanism",
+    "Mechanism", "Variant", "Record", "Implementation", "Observation",
+    "Summary", "CheckSummary", "CheckedMechanism", "CheckedCase", "Mutant", "Exported", "Grades",
+    "Score", "Verification", "Created",
+    "Problem", "ProblemError", "UsageError", "Progress",
+]  # fmt: skip
 
 TYPE_CHECKING = False  # importing typing would make every run slower to fork
 if TYPE_CHECKING:

@@ -31,10 +31,7 @@ from failuremap.model import long_integers
 from failuremap.problems import Problem as Problem
 from failuremap.problems import ProblemError as ProblemError
 from failuremap.problems import UsageError as UsageError
-from failuremap.problems import (
-    misuse,
-    stops,
-)
+from failuremap.problems import misuse, stops
 from failuremap.progress import Progress as Progress
 
 

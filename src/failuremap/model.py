@@ -222,7 +222,6 @@ class Listing(Struct, frozen=True, kw_only=True, array_like=True, gc=False):
     tags: tuple[str, ...]
     access: Access
     verified: bool
-    form: Form
     draft: bool
     checks: int  # fixtures, over all variants
     recorded_at: str
@@ -248,7 +247,6 @@ class Page(Struct, frozen=True):
 class Site(Struct, frozen=True):
     """All that rendering may depend on, records aside."""
 
-    root: str
     edition: Edition
     settings: Settings
     theme: tuple[File, ...]  # ours, with the archive's templates/ laid over it

@@ -20,7 +20,7 @@ from failuremap.archive.mechanism import load_mechanism
 from failuremap.archive.root import Archive, find_root, read_archive
 from failuremap.execution.cluster import Cluster, ClusterRunner, open_cluster
 from failuremap.execution.policy import Policy, choose_policy
-from failuremap.execution.runner import Runner, RunsJobs
+from failuremap.execution.runner import Runner
 from failuremap.model import Edition, Mechanism, Outline, Site
 from failuremap.output.keys import run_key
 from failuremap.problems import Problem, ProblemError
@@ -33,8 +33,8 @@ from failuremap.workers import Pool, batches
 
 READ_AT_ONCE = 500  # mechanisms in a task that only reads them
 
-Item = TypeVar("Item")
-Result = TypeVar("Result")
+T = TypeVar("T")
+R = TypeVar("R")
 W = TypeVar("W", bound="Worker")
 
 
@@ -61,9 +61,7 @@ class Gated(Struct, frozen=True):
 class Worker:
     def __init__(self, setup: Setup) -> None:
         self.setup, self.tally = setup, Tally()
-        self.runner: RunsJobs = (
-            ClusterRunner(setup.cluster) if setup.cluster else Runner(setup.policy)
-        )
+        self.runner = ClusterRunner(setup.cluster) if setup.cluster else Runner(setup.policy)
 
     def close(self) -> None:
         self.runner.close()
@@ -93,9 +91,8 @@ class Worker:
         if not (schedule := loaded.schedule):
             return loaded
         mechanism, outline = schedule.mechanism, loaded.outline
-        outline.problems.extend(
-            gate(mechanism, schedule.runs, not self.setup.archive.missing_repairs())
-        )
+        expect_repair = not self.setup.archive.missing_repairs()  # a fork may lack them all
+        outline.problems.extend(gate(mechanism, schedule.runs, expect_repair))
         if self.setup.edition == "public" and not mechanism.draft:
             outline = with_digests(outline, mechanism)
         return replace(loaded, outline=outline)
@@ -112,14 +109,9 @@ class Work(Struct, Generic[W], frozen=True):
     notes: list[Problem]  # on the guards that are missing here
 
     def map(
-        self,
-        step: str,
-        task: Callable[[W, list[Item]], Result],
-        items: Iterable[Item],
-        total: int,
-        most: int,
-    ) -> Iterator[Result]:
-        """For a task that runs code: its result for each batch of the items, in order."""
+        self, step: str, task: Callable[[W, list[T]], R], items: Iterable[T], total: int, most: int
+    ) -> Iterator[R]:
+        """For a task that runs code: its result for each batch of `most` items or fewer."""
         size = max(1, min(most, total // (self.pool.jobs * 16)))
         if self.setup.cluster:
             size = self.setup.cluster.batch_size(total, self.pool.jobs)

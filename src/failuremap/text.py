@@ -32,6 +32,11 @@ def counted(number: int, one: str, many: str = "") -> str:
     return f"{number:,} {one if number == 1 else many or one + 's'}"
 
 
+def tidy(name: str) -> str:
+    """One spelling for names that look the same."""
+    return " ".join(unicodedata.normalize("NFC", name).split())
+
+
 def slug(name: str) -> str:
     """The name's folder in the site. Windows refuses a folder that is named after a device."""
     key = name_key(name)

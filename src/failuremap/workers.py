@@ -46,17 +46,6 @@ def job_count(wanted: int | None) -> int:
     return min(wanted or core_count(), core_count())
 
 
-def pin(pids: list[int]) -> None:
-    """With a worker for every core, keep each on its own, and with it the runs that it starts.
-
-    A worker, its fork server and its run take turns, and waking one on another core is slow.
-    """
-    with contextlib.suppress(AttributeError, OSError):  # not Linux, or not allowed
-        if len(cores := sorted(os.sched_getaffinity(0))) == len(pids):
-            for pid, core in zip(pids, cores, strict=True):
-                os.sched_setaffinity(pid, {core})
-
-
 def collect_seldom() -> None:
     """Collect garbage less often, since we make many objects and few cycles."""
     gc.set_threshold(50_000)
@@ -148,8 +137,6 @@ class Pool(Generic[State]):
         count = min(count, self.jobs)
         if count > max(1, len(self.workers)):
             fresh = [self.start_worker() for _ in range(count - len(self.workers))]
-            if count == self.jobs:
-                pin([worker.pid for worker in self.workers])
             for worker in fresh:
                 send(worker.stdin, pack(self.make_state))
 

@@ -60,7 +60,6 @@ def site(*, edition="public", pages=None, files=None, templates=None, **settings
     """`pages` maps names to Markdown; `files` and `templates` are folders."""
     theme = assets(ROOT / "templates") | (assets(templates) if templates else {})
     return Site(
-        root="/nowhere",
         edition=edition,
         settings=msgspec.convert(settings, Settings),
         theme=tuple((name, Path(each.origin).read_bytes()) for name, each in theme.items()),
@@ -118,7 +117,7 @@ def record(number=1, *, access="open", fixtures=FIXTURES, returned=RETURNED, cod
 
 
 def listing(made):
-    shared = ("title", "summary", "category", "evaluation_group", "tags", "form", "draft")
+    shared = ("title", "summary", "category", "evaluation_group", "tags", "draft")
     return Listing(
         **{name: getattr(made, name) for name in shared},
         name=made.mechanism,

@@ -4,6 +4,7 @@ import hashlib
 import json
 import os
 import re
+from collections.abc import Callable
 from functools import lru_cache
 from pathlib import Path
 
@@ -86,6 +87,15 @@ def as_text(data: bytes, file: str) -> str:
         message = "the file holds a NUL byte, so it is not text"
         raise refuse(file, line_at(text, text.index("\0")), message, "Save the file as UTF-8.")
     return text
+
+
+def parses(parse: Callable[[str], object], *texts: str) -> bool:
+    try:
+        for text in texts:
+            parse(text)
+    except (ValueError, RecursionError):
+        return False
+    return True
 
 
 def line_at(text: str, offset: int) -> int:

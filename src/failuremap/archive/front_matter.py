@@ -2,7 +2,6 @@
 
 import keyword
 import re
-import unicodedata
 from collections.abc import Iterator
 from itertools import islice
 from typing import Any
@@ -13,6 +12,7 @@ from failuremap.archive.tables import Table, field_types
 from failuremap.model import TRAITS, Access, Claim, Form
 from failuremap.problems import ProblemError, refuse
 from failuremap.settings import Options, Seconds
+from failuremap.text import tidy
 
 CASE_ID = re.compile(r"[A-Za-z]{1,32}-[0-9]{1,18}")
 VARIANT_NUMBER = re.compile(r"[1-9][0-9]{0,8}")
@@ -79,11 +79,6 @@ def read_variants(table: Table) -> dict[int, Claim]:
     if problems:
         raise ProblemError(*problems[:PROBLEMS_PER_FILE])
     return dict(sorted(claims.items()))
-
-
-def tidy(name: str) -> str:
-    """One spelling for names that look the same."""
-    return " ".join(unicodedata.normalize("NFC", name).split())
 
 
 def read_front_matter(table: Table, max_timeout: float) -> FrontMatter:

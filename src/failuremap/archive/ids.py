@@ -4,11 +4,12 @@ from collections.abc import Iterable, Iterator
 
 from failuremap.archive.files import read_text
 from failuremap.archive.folders import CASE, Folder
-from failuremap.archive.front_matter import read_variants, split_case, tidy
+from failuremap.archive.front_matter import read_variants, split_case
 from failuremap.archive.root import Archive
 from failuremap.archive.tables import Table
 from failuremap.model import Claim, Outline
 from failuremap.problems import Problem, ProblemError
+from failuremap.text import tidy
 
 
 def read_table(archive: Archive, folder: Folder) -> Table:
@@ -34,8 +35,7 @@ def clashes(outlines: Iterable[Outline]) -> Iterator[Problem]:
         for claim in outline.claims:
             other, first = ids.setdefault(claim.id.upper(), (path, claim))
             if first is not claim:
-                message = (
-                    f"the id {claim.id} is repeated: {other}/{CASE}:{first.line} has {first.id}"
-                )
+                where = f"{other}/{CASE}:{first.line}"
+                message = f"the id {claim.id} is repeated: {where} has {first.id}"
                 remedy = "Give one of them an id that no case has."
                 yield Problem(f"{path}/{CASE}", claim.line, message, remedy)

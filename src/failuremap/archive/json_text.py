@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from failuremap.archive.bounds import NESTING
-from failuremap.archive.files import line_at, typing_remedy
+from failuremap.archive.files import line_at, parses, typing_remedy
 from failuremap.model import MAX_DIGITS
 from failuremap.problems import Problem, ProblemError, refuse
 
@@ -107,14 +107,6 @@ def first_rejection(text: str) -> tuple[int, str, str]:
     return 0, "the JSON cannot be read", "Check it with a JSON validator."
 
 
-def is_json(text: str) -> bool:
-    try:
-        DECODER.decode(text)
-    except (ValueError, RecursionError):
-        return False
-    return True
-
-
 def syntax_problem(text: str, file: str, error: json.JSONDecodeError) -> Problem:
     before, after = text[: error.pos].rstrip(), text[error.pos :].lstrip()
     line, cause = min(error.lineno, text.count("\n")), error.msg.removesuffix(" at")
@@ -142,7 +134,7 @@ def syntax_problem(text: str, file: str, error: json.JSONDecodeError) -> Problem
         cause, remedy = "JSON has no tuples", "Use [brackets]: a returned tuple counts as a list."
     elif typed := typing_remedy(text[error.pos : error.pos + 1]):
         remedy = typed
-    elif is_json(before):
+    elif parses(DECODER.decode, before):
         cause, remedy = "more follows the end", "Put all the fixtures in one list or object."
     elif typed := typing_remedy(text.split("\n")[line - 1]):
         remedy = typed

@@ -15,7 +15,6 @@ from failuremap.archive.front_matter import (
     read_front_matter,
     read_variants,
     split_case,
-    tidy,
 )
 from failuremap.archive.json_text import parse
 from failuremap.archive.prose import read_prose
@@ -23,7 +22,7 @@ from failuremap.archive.root import Archive
 from failuremap.archive.tables import Table
 from failuremap.model import FAILURE, REPAIR, Claim, Fixture, Mechanism, Outline, Prose, Variant
 from failuremap.problems import Problem, ProblemError, refuse, stops, suggest
-from failuremap.text import HIDDEN, slug
+from failuremap.text import HIDDEN, slug, tidy
 
 LOOKS_LIKE_CODE = re.compile(r"\.py(\.txt)?$|^repair", re.IGNORECASE)
 OTHER_LANGUAGE = re.compile(r"(failure|repair|attempt(-\d+)?)\.(?!py|md|txt)\w+")

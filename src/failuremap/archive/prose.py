@@ -133,9 +133,8 @@ def read_prose(body: str, file: str, offset: int) -> tuple[Prose, dict[str, int]
             remedy = f'Write "## {text if field else "Repair"}" to start a section, or reword it.'
             problems.append(Problem(file, number, message, remedy))
         elif level in (1, 2):
-            problems.append(
-                Problem(file, number, f'unknown heading "{text[:60]}"', suggest(text, SECTIONS))
-            )
+            message = f'unknown heading "{text[:60]}"'
+            problems.append(Problem(file, number, message, suggest(text, SECTIONS)))
             current = []
         elif current is not None:
             current.append(f"{'#' * level} {text}" if level else text)

@@ -39,9 +39,7 @@ class Archive(Struct, frozen=True):
         if not self.repairs or os.path.isdir(self.repairs):
             return None
         message = f"repairs_dir names {self.settings.members.repairs_dir}, which is not a folder"
-        remedy = (
-            "Check out the private repairs there. Without them, `failuremap check` still works."
-        )
+        remedy = "Check out the private repairs there. `failuremap check` works without them."
         return Problem(SETTINGS_FILE, None, message, remedy)
 
 
@@ -65,9 +63,7 @@ def read_archive(folder: str | os.PathLike[str]) -> Archive:
     if base_url := settings.base_url.strip():
         settings = replace(settings, base_url=base_url.rstrip("/") + "/")
     archive = Archive(root, settings)
-    if problems := [
-        table.problem(*mistake) for mistake in islice(mistakes(archive), PROBLEMS_PER_FILE)
-    ]:
+    if problems := [table.problem(*each) for each in islice(mistakes(archive), PROBLEMS_PER_FILE)]:
         raise ProblemError(*problems)
     return archive
 

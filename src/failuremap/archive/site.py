@@ -24,6 +24,10 @@ def default_theme() -> Path:
     return shipped if shipped.is_dir() else PACKAGE.parents[1] / "templates"
 
 
+def is_published(name: str) -> bool:
+    return name in HOST_FILES or not is_stray(name)
+
+
 def load_site(archive: Archive, edition: Edition) -> tuple[Site, list[Problem]]:
     problems: list[Problem] = []
     # Some installers link our own files into place; only an archive's links are suspect.
@@ -50,10 +54,7 @@ def load_site(archive: Archive, edition: Edition) -> tuple[Site, list[Problem]]:
     if not archive.settings.playground.enabled:
         theme = {path: theme[path] for path in theme if not path.startswith("playground/")}
     ordered = tuple(theme[path] for path in sorted(theme))
-    site = Site(
-        archive.root, edition, archive.settings, ordered, tuple(pages), tuple(assets.values())
-    )
-    return site, problems
+    return Site(edition, archive.settings, ordered, tuple(pages), tuple(assets.values())), problems
 
 
 def read_whole(name: str, path: Path) -> File:
@@ -73,13 +74,10 @@ def read_files(
             if path.is_symlink() and not trusted or not (path.is_dir() or path.is_file()):
                 problems.append(link_problem(shown))
             elif HIDDEN.search(shown):
-                problems.append(
-                    Problem(shown, None, "the name has hidden characters", "Rename it.")
-                )
+                message = "the name has hidden characters"
+                problems.append(Problem(shown, None, message, "Rename it."))
             elif path.is_dir():
-                waiting += [
-                    p for p in path.iterdir() if p.name in HOST_FILES or not is_stray(p.name)
-                ]
+                waiting += [each for each in path.iterdir() if is_published(each.name)]
             elif path != top:
                 inside = path.relative_to(top).as_posix()
                 found[inside] = read(inside, path)

@@ -10,7 +10,7 @@ from typing import Any, TypeVar
 import msgspec
 
 from failuremap.archive.bounds import NESTING, PROBLEMS_PER_FILE, TOML_BYTES
-from failuremap.archive.files import line_at, typing_remedy
+from failuremap.archive.files import line_at, parses, typing_remedy
 from failuremap.problems import Problem, ProblemError, refuse, suggest
 from failuremap.settings import Options
 
@@ -64,7 +64,7 @@ class Table:
         number = min(int(place[1]), len(lines)) if place and place[1] else len(lines)
         cause, line = error[: place.start()] if place else error, lines[number - 1]
         remedy = 'Write each option as key = "text", key = 2, key = true or key = ["a", "b"].'
-        if is_toml(line) and is_toml("\n".join(lines[: number - 1])):  # apart, but not together
+        if parses(tomllib.loads, line, "\n".join(lines[: number - 1])):  # apart, but not together
             cause, remedy = "this key is repeated", "Keep one of the two."
         elif typed := typing_remedy(line):
             remedy = typed
@@ -126,14 +126,6 @@ class Table:
                         remedy = suggest(value if isinstance(value, str) else "", choices)
                     found.append(self.problem(keys, f"wrong value for {name}: {cause}", remedy))
         return values
-
-
-def is_toml(text: str) -> bool:
-    try:
-        tomllib.loads(text)
-    except (ValueError, RecursionError):
-        return False
-    return True
 
 
 @cache

@@ -31,9 +31,7 @@ def run(root: str, **options: Any) -> int:
 
 def describe(summary: Summary) -> str:
     home = os.path.join(summary.output, "index.html").removeprefix(os.getcwd() + os.sep)
-    stages = ", ".join(
-        f"{stage} {seconds:.1f} s" for stage, seconds in summary.stage_seconds.items()
-    )
+    stages = ", ".join(f"{stage} {took:.1f} s" for stage, took in summary.stage_seconds.items())
     return (
         f"Built {counted(summary.cases, 'case')} of {counted(summary.mechanisms, 'mechanism')} "
         f"in {summary.seconds:.1f} s: {one_line(home)}\n"

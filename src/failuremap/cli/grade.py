@@ -23,12 +23,9 @@ def numbers(text: str) -> list[int]:
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument(
-        "samples", metavar="SAMPLES.jsonl", help="lines of task_id, with solution or completion"
-    )
-    parser.add_argument(
-        "-k", "--k", type=numbers, default="1,10,100", help="for pass@k (default: %(default)s)"
-    )
+    add = parser.add_argument
+    add("samples", metavar="SAMPLES.jsonl", help="lines of task_id, with solution or completion")
+    add("-k", "--k", type=numbers, default="1,10,100", help="for pass@k (default: %(default)s)")
     add_shared(parser, "--scheduler")
 
 
@@ -54,9 +51,8 @@ def describe(grades: Grades) -> str:
     if grades.not_graded:
         lines.append(f"  {counted(grades.not_graded, 'line')} not graded, and in no score")
     if overall.not_loaded:
-        lines.append(
-            f"  {counted(overall.not_loaded, 'sample')} failed to load; the results say why"
-        )
+        unloaded = counted(overall.not_loaded, "sample")
+        lines.append(f"  {unloaded} failed to load; the results say why")
     if overall.samples:
         passes = [f"pass@{k}" for k in overall.pass_at]
         rows = [["", "mechanisms", "samples", *passes, "as failure", "as attempt"]]

@@ -15,14 +15,10 @@ EXAMPLE = """\
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("folder", metavar="DIR", help="made if missing; nothing is overwritten")
-    parser.add_argument(
-        "--install-from",
-        metavar="SOURCE",
-        default="",
-        help="where the GitHub workflow gets Failure Map: anything that pip can install",
-    )
-    parser.add_argument("--prefix", default="FA", help="the letters of each case id (default: FA)")
+    add = parser.add_argument
+    add("folder", metavar="DIR", help="made if missing; nothing is overwritten")
+    add("--install-from", metavar="SOURCE", default="", help="what the workflow gives to pip")
+    add("--prefix", default="FA", help="the letters of each case id (default: FA)")
 
 
 def run(root: str, folder: str, **options: Any) -> int:

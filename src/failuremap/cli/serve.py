@@ -25,14 +25,8 @@ def port_number(text: str) -> int:
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument(
-        "--port",
-        "-p",
-        type=port_number,
-        default=8000,
-        metavar="N",
-        help="default: 8000; 0 takes any",
-    )
+    explained = "default: 8000; 0 takes any"
+    parser.add_argument("--port", "-p", type=port_number, default=8000, metavar="N", help=explained)
     add_shared(parser, "--members")
 
 

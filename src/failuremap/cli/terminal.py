@@ -74,9 +74,8 @@ class TerminalProgress(Progress):
         now = time.monotonic()
         rate = self.done / max(now - self.started, 1e-6)
         left = round((self.total - self.done) / rate) if rate else 0
-        pace = (
-            f"{self.done:,}/{self.total:,}, {rate:,.1f} a second, {left // 60}:{left % 60:02} left"
-        )
+        pace = f"{self.done:,}/{self.total:,}, {rate:,.1f} a second, "
+        pace += f"{left // 60}:{left % 60:02} left"
         if self.bar:
             self.bar.update(self.task, completed=self.done, pace=pace)
         elif now > self.logged + LOG_SECONDS or (

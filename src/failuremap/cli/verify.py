@@ -15,15 +15,10 @@ EXAMPLE = """\
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument(
-        "path",
-        metavar="PATH",
-        help="a built site, a case's folder, a zip, an unzipped bundle or a case.json",
-    )
-    parser.add_argument("--run", action="store_true", help="also run the sources and compare")
-    parser.add_argument(
-        "--require-sandbox", action="store_true", help="run nothing if a guard is missing here"
-    )
+    add = parser.add_argument
+    add("path", metavar="PATH", help="a built site, a case's folder, a bundle or a case.json")
+    add("--run", action="store_true", help="also run the sources and compare")
+    add("--require-sandbox", action="store_true", help="run nothing if a guard is missing here")
     add_shared(parser, "--strict")
 
 

@@ -41,17 +41,10 @@ idle: dict[str, list[Runner]] = {}  # a runner serves one thread at a time
 
 def make_terms(options: RunOptions, policy: Policy, private: list[str]) -> str:
     """What a worker must match. As JSON, which any other version can read well enough to refuse."""
-    return json.dumps(
-        {
-            "python": PYTHON,
-            "harness": HARNESS,
-            "options": msgspec.to_builtins(options),
-            "guards": [guard for guard in policy.guards if guard != "fork"],  # which is only speed
-            "hash_seed": policy.hash_seed,
-            "revive": policy.revive,
-            "private": private,
-        }
-    )
+    guards = [guard for guard in policy.guards if guard != "fork"]  # which is only speed
+    terms = {"python": PYTHON, "harness": HARNESS, "guards": guards, "private": private}
+    running = {"hash_seed": policy.hash_seed, "revive": policy.revive}
+    return json.dumps({**terms, "options": msgspec.to_builtins(options), "running": running})
 
 
 @lru_cache(maxsize=8)
@@ -68,7 +61,7 @@ def policy_for(terms: str) -> Policy | str:
         return error.problems[0].message
     if missing := [WITHOUT[guard] for guard in wanted["guards"] if guard not in policy.guards]:
         return f"it would run without {'; '.join(missing)}"
-    return msgspec.structs.replace(policy, hash_seed=wanted["hash_seed"], revive=wanted["revive"])
+    return msgspec.structs.replace(policy, **wanted["running"])
 
 
 def objection(terms: str) -> str | None:

@@ -15,7 +15,6 @@ from failuremap.execution.sandbox import confinement
 
 if sys.argv[1:2] == ["fork"]:
     from failuremap.execution.forkserver import Server
-    from failuremap.execution.rehearsal import rehearse
 sys.path.pop()
 
 
@@ -36,7 +35,6 @@ def main() -> None:
         except ImportError:
             pass
     if mode == "fork":
-        rehearse(guards)
         server = Server(alone="seccomp" in wanted)
         server.fork_children()
     status = 70

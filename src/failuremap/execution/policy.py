@@ -12,7 +12,7 @@ from pathlib import Path
 from msgspec import Struct
 
 from failuremap.execution.harness.fresh import INTERPRETER, clean_environment
-from failuremap.problems import Problem, ProblemError, refuse
+from failuremap.problems import Problem, refuse
 from failuremap.settings import SETTINGS_FILE, Limits, RunOptions
 
 LAUNCH = str(Path(__file__).with_name("launch.py"))
@@ -51,9 +51,8 @@ def choose_policy(options: RunOptions, private: Iterable[str]) -> tuple[Policy, 
     off = "; ".join(WITHOUT[guard] for guard in missing)
     if options.sandbox == "required" and set(missing) - {"fork"}:
         remedy = 'Use Linux 5.13 or later with Landlock on, or set [run] sandbox = "auto".'
-        raise refuse(
-            SETTINGS_FILE, None, f"the sandbox is required, but these are off: {off}", remedy
-        )
+        message = f"the sandbox is required, but these are off: {off}"
+        raise refuse(SETTINGS_FILE, None, message, remedy)
     remedy = "Run only cases that you have read, or use Linux with the sandbox on."
     notes = [Problem("", None, f"running without {off}", remedy, "note")] if missing else []
     wanted = [*python_path, os.path.join(sys.base_prefix, "lib"), *SYSTEM_PATHS]
@@ -87,6 +86,6 @@ def probe(limits: Limits) -> tuple[list[str], list[str]]:
     if result.returncode:
         reason = result.stderr.decode(errors="replace").strip().rpartition("\n")[2]
         message = f"cannot start an interpreter for runs: {reason or result.returncode}"
-        raise ProblemError(Problem("", None, message, "Check that this Python starts with -S."))
+        raise refuse("", None, message, "Check that this Python starts with -S.")
     guards, path = ast.literal_eval(result.stdout.decode())
     return guards, path

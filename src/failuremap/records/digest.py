@@ -3,8 +3,9 @@
 import hashlib
 import json
 
-from failuremap.model import REPAIR, Record
+from failuremap.model import REPAIR, Observation, Record
 
+COVERED = ("check", "actual", "expected", "passed", "outcome")
 canonical_json = json.JSONEncoder(
     sort_keys=True, separators=(",", ":"), allow_nan=False, check_circular=False
 ).encode
@@ -12,6 +13,11 @@ canonical_json = json.JSONEncoder(
 
 def source_digest(source: str) -> str:
     return hashlib.sha256(source.encode(errors="surrogatepass")).hexdigest()
+
+
+def covered_fields(seen: Observation) -> dict[str, object]:
+    """Messages and printed output are left out, since they may vary with Python."""
+    return {name: getattr(seen, name) for name in COVERED}
 
 
 def canonical_bytes(record: Record) -> bytes:
@@ -26,16 +32,7 @@ def canonical_bytes(record: Record) -> bytes:
             name: {
                 "sha256": implementation.sha256,
                 "exit_code": implementation.exit_code,
-                "observations": [
-                    {
-                        "check": seen.check,
-                        "actual": seen.actual,
-                        "expected": seen.expected,
-                        "passed": seen.passed,
-                        "outcome": seen.outcome,
-                    }
-                    for seen in implementation.observations
-                ],
+                "observations": list(map(covered_fields, implementation.observations)),
             }
             for name, implementation in record.implementations.items()
             if name != REPAIR

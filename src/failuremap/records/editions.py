@@ -52,10 +52,8 @@ def make_records(
 
     def implementation(variant: Variant, name: str) -> Implementation:
         source, run = variant.sources[name], runs[variant.number, name]
-        exit_code = 0 if run.passed else 1
-        return Implementation(
-            source, source_digest(source), exit_code, run.observations, run.printed
-        )
+        code = int(not run.passed)
+        return Implementation(source, source_digest(source), code, run.observations, run.printed)
 
     ids = {str(variant.number): variant.id for variant in mechanism.variants}
     records = []
@@ -109,7 +107,6 @@ def make_listing(records: Sequence[Record], encoded: Sequence[bytes]) -> Listing
         tags=first.tags,
         access=first.repair.access,
         verified=first.repair.verified,
-        form=first.form,
         draft=first.draft,
         checks=sum(len(record.implementations[FAILURE].observations) for record in records),
         recorded_at=max(record.recorded.at for record in records),

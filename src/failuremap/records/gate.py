@@ -34,7 +34,7 @@ def objections(mechanism: Mechanism, variant: Variant, name: str, runs: Runs) ->
     if run.fault:
         yield Problem(file, run.fault.line, run.fault.message.rstrip("."), run.fault.remedy)
         return
-    missed = [(n, seen) for n, seen in enumerate(run.observations, 1) if not seen.passed]
+    missed = misses(run)
     if name == REPAIR and missed:
         others = f" (and {len(missed) - 1} more)" if len(missed) > 1 else ""
         message = f"the repair fails {fixture(*missed[0])}{others}: {contrast(missed[0][1])}"
@@ -52,6 +52,11 @@ def objections(mechanism: Mechanism, variant: Variant, name: str, runs: Runs) ->
     ):
         message = "the script reports other labels or expected values than failure.py"
         yield Problem(file, None, message, "Give every implementation the same fixtures.")
+
+
+def misses(run: Run) -> list[tuple[int, Observation]]:
+    """Each with its fixture's number."""
+    return [(number, seen) for number, seen in enumerate(run.observations, 1) if not seen.passed]
 
 
 def undeclared_timeout(mechanism: Mechanism, name: str, run: Run) -> bool:

@@ -115,11 +115,6 @@ def parts(pages: list[ListPage]) -> Iterator[Part]:
 def list_pages(site: Site, read_record: ReadRecord, pages: list[ListPage]) -> Iterator[File]:
     for page in pages:
         near = range(max(1, page.number - NEARBY), min(page.last, page.number + NEARBY) + 1)
-        yield render(
-            site,
-            "directory.html" if page.folder in KINDS else "list.html",
-            page.path,
-            page=page,
-            kind=KINDS.get(page.folder.partition("/")[0], ""),
-            numbers=sorted({1, *near, page.last}),
-        )
+        template = "directory.html" if page.folder in KINDS else "list.html"
+        kind, numbers = KINDS.get(page.folder.partition("/")[0], ""), sorted({1, *near, page.last})
+        yield render(site, template, page.path, page=page, kind=kind, numbers=numbers)

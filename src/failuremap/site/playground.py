@@ -10,13 +10,7 @@ from failuremap.model import File, Part, ReadRecord, Site
 PACKAGE = Path(__file__).parents[1]
 MODULES = "theme/playground/modules.json"
 # These may import only each other, the harness and the standard library.
-SHARED = (
-    "execution/harness/script.py",
-    "text.py",
-    "site/cells.py",
-    "site/diff.py",
-    "site/escaping.py",
-)
+SHARED = ("execution/harness/script", "text", "site/cells", "site/diff", "site/escaping")
 
 
 def parts(site: Site) -> Iterator[Part]:
@@ -31,5 +25,5 @@ def modules(site: Site, read_record: ReadRecord) -> Iterator[File]:
         "markupsafe.py": "Markup = str\n",
     }
     for path in SHARED:
-        texts[f"failuremap/{path}"] = (PACKAGE / path).read_text(encoding="utf-8")
+        texts[f"failuremap/{path}.py"] = (PACKAGE / f"{path}.py").read_text(encoding="utf-8")
     yield MODULES, json.dumps(texts, indent=0).encode()

@@ -6,15 +6,8 @@ from typing import NamedTuple
 from markupsafe import Markup
 
 from failuremap.model import FAILURE, REPAIR, Observation, Record
-from failuremap.site.cells import (
-    OUTCOMES,
-    cell,
-    contrasted,
-    notes,
-    result_row,
-    row_label,
-    tolerance_note,
-)
+from failuremap.site import cells
+from failuremap.site.cells import OUTCOMES, cell, contrasted, result_row, row_label
 
 # By whether the failure passed, and whether the fix did.
 MOVES = {
@@ -66,8 +59,8 @@ def specimen(record: Record, inputs: list[str]) -> Specimen:
         seen.check,
         seen.outcome,
         Markup(cell(call, ROOMY)) if call else None,
-        Markup(cell(actual, ROOMY) + notes(seen)),
-        Markup(cell(expected, ROOMY) + tolerance_note(fixture)),
+        Markup(cell(actual, ROOMY) + cells.notes(seen)),
+        Markup(cell(expected, ROOMY) + cells.tolerance_note(fixture)),
     )
 
 

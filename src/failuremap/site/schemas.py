@@ -14,7 +14,8 @@ from failuremap.model import FAILURE, TRAITS, File, ReadRecord, Record, Site
 Schema = dict[str, Any]
 
 DIALECT = "https://json-schema.org/draft/2020-12/schema"
-FUNCTION_FIELDS = ["entry", "timeout", "limits", "fixtures"]
+ENTRY_FIELDS = ["entry", "timeout", "limits", "fixtures"]
+ENTRY_FORMS = [form for form in TRAITS if TRAITS[form].has_entry]
 TAGGED = 'What JSON cannot hold is a tag: an object whose one key starts with a single "$".'
 FIXTURE: Schema = {
     "type": "object",
@@ -101,11 +102,9 @@ def case_schema() -> Schema:
         "$schema": DIALECT,
         **record,
         "title": "case.json",
-        "if": {
-            "properties": {"form": {"enum": [form for form in TRAITS if TRAITS[form].has_entry]}}
-        },
-        "then": {"required": FUNCTION_FIELDS},
-        "else": {"properties": dict.fromkeys(FUNCTION_FIELDS, False)},
+        "if": {"properties": {"form": {"enum": ENTRY_FORMS}}},
+        "then": {"required": ENTRY_FIELDS},
+        "else": {"properties": dict.fromkeys(ENTRY_FIELDS, False)},
         "$defs": types,
     }
 

@@ -78,17 +78,8 @@ def index(
 def _searchable(record: Record) -> dict[str, Any]:
     """Nothing of the repair, in either edition."""
     shown = [record.id, visible(plain_title(record.title)), visible(plain_title(record.summary))]
-    texts = (
-        record.title,
-        record.summary,
-        record.category,
-        *record.tags,
-        record.root_cause,
-        record.failure,
-        *record.approaches.values(),
-        record.contract,
-        record.why_it_matters,
-    )
+    texts = [record.title, record.summary, record.category, *record.tags, record.root_cause]
+    texts += [record.failure, *record.approaches.values(), record.contract, record.why_it_matters]
     return {
         "url": quote(json.dumps(shown), safe=""),  # the one field that is kept but not indexed
         "content": _words(" ".join(texts)),

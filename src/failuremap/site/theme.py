@@ -18,6 +18,7 @@ from failuremap.text import HIDDEN, counted, slug, visible
 if TYPE_CHECKING:
     import jinja2
 
+ADDRESSES = ("list_path", "case_folder", "case_path", "record_path", "bundle_path")
 FOLDER = "templates/"
 ORDINARY = bytes(range(32, 127)) + b"\n"  # dropping these is far faster than searching them
 REMEDY = "Correct the template, or delete your copy to use the theme's own (see docs/theming.md)."
@@ -86,17 +87,12 @@ def _navigation(links: tuple[Link, ...], pages: tuple[str, ...], root: str) -> l
 def _environment(theme: tuple[File, ...]) -> "jinja2.Environment":
     import jinja2  # not before, since a build that changes nothing renders nothing
 
-    class Environment(jinja2.Environment):
-        def make_globals(self, d: Any) -> dict[str, Any]:
-            """A copy, which each page reads much faster than the usual chain of mappings."""
-            return {**self.globals, **(d or {})}
-
     files = dict(theme)
 
     def load(name: str) -> tuple[str, str, None] | None:
         return (as_text(files[name], FOLDER + name), FOLDER + name, None) if name in files else None
 
-    environment = Environment(
+    environment = jinja2.Environment(
         loader=jinja2.FunctionLoader(load),
         autoescape=True,
         undefined=jinja2.StrictUndefined,
@@ -107,14 +103,7 @@ def _environment(theme: tuple[File, ...]) -> "jinja2.Environment":
     )
     environment.filters.update(slug=slug, counted=counted, title_html=title_html, plain=plain_title)
     environment.globals.update(theme_files=frozenset(files), pyodide_cdn=CDN)
-    for path in (
-        addresses.list_path,
-        addresses.case_path,
-        addresses.record_path,
-        addresses.bundle_path,
-    ):
-        environment.globals[path.__name__] = path
-    environment.globals.update(case_folder=addresses.case_folder)
+    environment.globals.update({name: getattr(addresses, name) for name in ADDRESSES})
     return environment
 
 

@@ -31,12 +31,8 @@ def read_fixtures(text: str | None, file: str, numbers: list[int]) -> dict[int, 
         raise refuse(file, 1, "this is neither a list nor an object", remedy)
     if found := list(islice(mistakes(variants, list(map(str, numbers))), PROBLEMS_PER_FILE)):
         at = offsets(text, isinstance(data, list), {place for place, _, _ in found})
-        raise ProblemError(
-            *(
-                Problem(file, line_at(text, at.get(place, 0)), what, fix)
-                for place, what, fix in found
-            )
-        )
+        lines = [(line_at(text, at.get(place, 0)), what, fix) for place, what, fix in found]
+        raise ProblemError(*(Problem(file, *each) for each in lines))
     return {number: variants[str(number)] for number in numbers}
 
 
@@ -62,9 +58,7 @@ def mistakes(variants: dict[str, Any], numbers: list[str]) -> Iterator[tuple[Pla
         elif not isinstance(fixtures, list):
             yield (number, None), f"variant {number} is not a list", "Put it in [brackets]."
         elif len(fixtures) > FIXTURES_PER_VARIANT:
-            message = (
-                f"variant {number} has over {FIXTURES_PER_VARIANT} fixtures, which is the limit"
-            )
+            message = f"variant {number} has over {FIXTURES_PER_VARIANT} fixtures, the limit"
             yield (number, None), message, "Keep the telling ones, or split the variant."
         else:
             for index, fixture in enumerate(fixtures):

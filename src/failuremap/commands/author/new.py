@@ -10,13 +10,13 @@ from pathlib import Path, PurePosixPath
 from failuremap.archive.bounds import VARIANTS_PER_MECHANISM
 from failuremap.archive.files import is_stray, read_bytes, unreadable
 from failuremap.archive.folders import CASE, FIXTURES, Folder, find_folders
-from failuremap.archive.front_matter import CASE_ID, tidy
+from failuremap.archive.front_matter import CASE_ID
 from failuremap.archive.ids import read_ids, read_table
 from failuremap.archive.root import Archive, read_archive
 from failuremap.commands.author.writing import Created, quoted, scaffold, title_from, write_new
 from failuremap.model import id_order
 from failuremap.problems import ProblemError, UsageError, misuse, refuse
-from failuremap.text import HIDDEN, WINDOWS_DEVICE
+from failuremap.text import HIDDEN, WINDOWS_DEVICE, tidy
 
 # What Windows cannot check out, though Git would take it.
 UNPORTABLE = re.compile(rf'(?is).*[<>:"|?*\t\n].*|.*[. ]|({WINDOWS_DEVICE.pattern})(\..*)?')

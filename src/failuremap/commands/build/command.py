@@ -188,9 +188,8 @@ class Build:
 
         stale: dict[str, str] = {}
         groups = batches(map(expected, folders), READ_AT_ONCE)
-        for found, tally in self.work.pool.map(
-            "Reading mechanisms", len(folders), Worker.find_stale, groups
-        ):
+        step = "Reading mechanisms", len(folders)
+        for found, tally in self.work.pool.map(*step, Worker.find_stale, groups):
             stale |= found
             self.tally.add(tally)
         return stale

@@ -76,25 +76,18 @@ class Worker(pipeline.Worker):
                 terms = self.setup.edition, self.setup.policy.limits, self.target.at
                 records = make_records(schedule.mechanism, schedule.runs, *terms)
                 encoded = [encode_record(record) for record in records]
-            if stamps := self.write(
-                partial(case_files, self.target.site, records, encoded), problems
-            ):
-                receipt = self.stamped(
-                    replace(receipt, listing=make_listing(records, encoded)), stamps
-                )
+                listing = make_listing(records, encoded)
+            files = partial(case_files, self.target.site, records, encoded)
+            if stamps := self.write(files, problems):
+                receipt = self.stamped(replace(receipt, listing=listing), stamps)
         if receipt.listing or not (schedule or stops(problems)):
             receipt = replace(receipt, key=self.key_of(gated.snapshot))
         return Built(receipt, gated.snapshot.code_hash(), runs)
 
     def stamped(self, receipt: MechanismReceipt, stamps: Stamps) -> MechanismReceipt:
-        sizes, theme = [size for size, _ in stamps.values()], self.target.theme_key
-        return replace(
-            receipt,
-            theme=theme,
-            stamps_hash=hash_stamps(stamps),
-            size=sum(sizes),
-            largest=max(sizes),
-        )
+        sizes = [size for size, _ in stamps.values()]
+        receipt = replace(receipt, theme=self.target.theme_key, stamps_hash=hash_stamps(stamps))
+        return replace(receipt, size=sum(sizes), largest=max(sizes))
 
     def restyle(
         self, receipts: list[MechanismReceipt]

@@ -12,7 +12,7 @@ from failuremap.commands.check.findings import CANDIDATE
 from failuremap.commands.check.forms import CHECKERS
 from failuremap.model import FAILURE, Mechanism, Runs
 from failuremap.problems import Problem, misuse
-from failuremap.records.gate import contrast, fixture, naming, same_fixtures
+from failuremap.records.gate import contrast, fixture, misses, naming, same_fixtures
 
 
 class Candidate(Struct, frozen=True):
@@ -52,9 +52,7 @@ def candidate_problems(mechanism: Mechanism, runs: Runs) -> Iterator[Problem]:
             message = "it reports other labels or expected values than failure.py"
             found[where] = None, message, misfit
         elif not run.passed:
-            number, seen = next(
-                pair for pair in enumerate(run.observations, 1) if not pair[1].passed
-            )
+            number, seen = misses(run)[0]
             remedy = f"Hold it against the contract in {mechanism.folder}/case.md."
             found[where] = None, f"{fixture(number, seen)} {contrast(seen)}", remedy
     if found:

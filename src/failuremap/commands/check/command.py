@@ -15,14 +15,7 @@ from failuremap.commands.check.selection import Selection
 from failuremap.commands.check.worker import Request, Worker
 from failuremap.model import long_integers
 from failuremap.pipeline import Work, open_archive, open_work, problems_of
-from failuremap.problems import (
-    Problem,
-    ProblemError,
-    UsageError,
-    misuse,
-    reporting_os_errors,
-    stops,
-)
+from failuremap.problems import Problem, ProblemError, UsageError, reporting_os_errors, stops
 from failuremap.progress import Progress
 from failuremap.settings import SETTINGS_FILE
 
@@ -82,7 +75,7 @@ def check_chosen(
     chosen, strays = Selection(archive, folders, claims, strays).choose(targets)
     if request.candidate and len(chosen) != 1 and (chosen or not strays):
         message = f"a candidate is tried on one mechanism, and this call covers {len(chosen)}"
-        raise misuse(message, "Name it: failuremap check ID --with FILE.")
+        raise UsageError(Problem("", None, message, "Name it: failuremap check ID --with FILE."))
     problems += strays
     if archive.missing_repairs():
         folder = archive.settings.members.repairs_dir

@@ -5,10 +5,11 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 from failuremap.archive.folders import CASE, Folder
-from failuremap.archive.front_matter import CASE_ID, tidy
+from failuremap.archive.front_matter import CASE_ID
 from failuremap.archive.root import Archive
 from failuremap.model import Claim
 from failuremap.problems import Problem, UsageError, suggest
+from failuremap.text import tidy
 
 Claims = dict[str, list[Claim]]  # by folder
 
@@ -49,12 +50,8 @@ class Selection:
 
     def places(self, target: str) -> list[str]:
         if CASE_ID.fullmatch(target):
-            holders = [
-                path
-                for path, claims in self.claims.items()
-                if any(claim.id.upper() == target.upper() for claim in claims)
-            ]
-            if holders:
+            ids = ((path, claim.id) for path, claims in self.claims.items() for claim in claims)
+            if holders := [path for path, id in ids if id.upper() == target.upper()]:
                 return holders
         root = self.archive.root
         for start in (root, f"{root}/cases", ".") if target else ():

@@ -31,26 +31,20 @@ class Worker(pipeline.Worker):
         self.mutant_runner = Runner(replace(setup.policy, revive=False))
 
     def runner_for(self, hash_seed: int) -> Runner:
-        return self.reseeded.setdefault(
-            hash_seed, Runner(replace(self.setup.policy, hash_seed=hash_seed))
-        )
+        policy = replace(self.setup.policy, hash_seed=hash_seed)
+        return self.reseeded.setdefault(hash_seed, Runner(policy))
 
     def close(self) -> None:
         for runner in (self.runner, self.mutant_runner, *self.reseeded.values()):
             runner.close()
 
     def check(self, folders: list[Folder]) -> list[tuple[CheckedMechanism, Outline]]:
-        return [
-            (self.findings(each), each.outline)
-            for each in self.load_run_gate((folder, b"") for folder in folders)
-        ]
+        gated = self.load_run_gate((folder, b"") for folder in folders)
+        return [(self.findings(each), each.outline) for each in gated]
 
     def findings(self, gated: pipeline.Gated) -> CheckedMechanism:
-        request, problems, folder = (
-            self.request,
-            list(gated.outline.problems),
-            gated.snapshot.folder,
-        )
+        request, folder = self.request, gated.snapshot.folder
+        problems = list(gated.outline.problems)
         if not gated.schedule:
             return CheckedMechanism(
                 name=folder.name, folder=folder.path, passed=False, problems=tuple(problems)

@@ -55,11 +55,8 @@ class Results:
     def drop_others(self) -> bool:
         """Whether there was unfinished work on other samples, or under other conditions."""
         pattern = re.compile(re.escape(self.path.name) + r"\.[0-9a-f]{16}\.partial")
-        others = [
-            path
-            for path in self.path.parent.iterdir()
-            if pattern.fullmatch(path.name) and path.name != self.partial.name
-        ]
+        others = [path for path in self.path.parent.iterdir() if pattern.fullmatch(path.name)]
+        others = [path for path in others if path.name != self.partial.name]
         for path in others:
             path.unlink(missing_ok=True)
         return bool(others)

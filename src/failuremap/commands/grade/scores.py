@@ -11,6 +11,8 @@ from failuremap.commands.grade.results import Result
 from failuremap.model import FAILURE
 from failuremap.text import slug
 
+COUNTED = ("samples", "passed", "not_loaded", "same_as_failure", "same_as_attempt")
+
 
 class Case(Struct, frozen=True, gc=False):
     """Where a task id belongs."""
@@ -38,6 +40,10 @@ def pass_at_k(samples: int, passed: int, k: int) -> float:
     return 1 - math.comb(samples - passed, k) / math.comb(samples, k)
 
 
+def mean_pass_at(k: int, cases: list[Counter[str]]) -> float:
+    return fmean(pass_at_k(each["samples"], each["passed"], k) for each in cases)
+
+
 class Scoreboard:
     """Keeps counts by case, so its size does not depend on the number of samples."""
 
@@ -49,36 +55,24 @@ class Scoreboard:
         counts["samples"] += 1
         counts["passed"] += bool(result.passed)
         counts["not_loaded"] += result.not_loaded
-        counts[FAILURE] += FAILURE in result.same_as
-        counts["attempt"] += any(name != FAILURE for name in result.same_as)
+        counts["same_as_failure"] += FAILURE in result.same_as
+        counts["same_as_attempt"] += any(name != FAILURE for name in result.same_as)
 
     def reachable(self, wanted: Iterable[int]) -> list[int]:
         """The values of k for which every case has enough samples."""
         fewest = min((counts["samples"] for counts in self.counts.values()), default=0)
         return sorted({k for k in wanted if k <= fewest})
 
-    def score(self, cases: Iterable[Case], ks: Sequence[int]) -> Score:
+    def score(self, some: Iterable[Case], ks: Sequence[int]) -> Score:
         by_mechanism: defaultdict[str, list[Counter[str]]] = defaultdict(list)
         total: Counter[str] = Counter()
-        for case in cases:
+        for case in some:
             by_mechanism[case.folder].append(self.counts[case])
             total.update(self.counts[case])
-        return Score(
-            mechanisms=len(by_mechanism),
-            cases=sum(map(len, by_mechanism.values())),
-            samples=total["samples"],
-            passed=total["passed"],
-            not_loaded=total["not_loaded"],
-            same_as_failure=total[FAILURE],
-            same_as_attempt=total["attempt"],
-            pass_at={
-                k: fmean(
-                    fmean(pass_at_k(each["samples"], each["passed"], k) for each in variants)
-                    for variants in by_mechanism.values()
-                )
-                for k in ks
-            },
-        )
+        pass_at = {k: fmean(mean_pass_at(k, each) for each in by_mechanism.values()) for k in ks}
+        counts = {name: total[name] for name in COUNTED}
+        cases = sum(map(len, by_mechanism.values()))
+        return Score(mechanisms=len(by_mechanism), cases=cases, pass_at=pass_at, **counts)
 
     def by_category(self, ks: Sequence[int]) -> dict[str, Score]:
         """Spellings that share a page on the site share a score."""

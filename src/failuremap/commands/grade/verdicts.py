@@ -12,7 +12,7 @@ from failuremap.execution.job import Job
 from failuremap.execution.runner import RunsJobs
 from failuremap.model import Fault, Fixture, Mechanism, Run, Runs
 from failuremap.records.digest import canonical_json
-from failuremap.records.gate import contrast, fixture, shorten
+from failuremap.records.gate import contrast, fixture, misses, shorten
 
 REPLY_LENGTH = 500_000
 SKIPPED = "skipped"
@@ -111,10 +111,9 @@ class Candidate:
             if run.fault:
                 where = f" (line {run.fault.line})" if run.fault.line else ""
                 return f"failed: {shorten(run.fault.message)}{where}"
-            for number, seen in enumerate(run.observations, 1):
-                if not seen.passed:
-                    kind = "timed out" if seen.outcome == "timeout" else "failed"
-                    return f"{kind}: {case_id} {fixture(number, seen)}: {contrast(seen)}"
+            for number, seen in misses(run):
+                kind = "timed out" if seen.outcome == "timeout" else "failed"
+                return f"{kind}: {case_id} {fixture(number, seen)}: {contrast(seen)}"
         return f"failed: the reply is over {REPLY_LENGTH:,} characters long"
 
     def same_as(self) -> list[str]:

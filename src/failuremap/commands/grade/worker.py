@@ -44,10 +44,8 @@ class Worker(pipeline.Worker):
         candidates = [(known[data], each.task_id, each.reply) for each, data in samples if data]
         verdicts = iter(judge(candidates, self.runner))
         return [
-            encode_result(
-                each, not_graded(each.problem.message) if each.problem else next(verdicts)
-            )
-            for each, _ in samples
+            encode_result(one, not_graded(one.problem.message) if one.problem else next(verdicts))
+            for one, _ in samples
         ]
 
 

@@ -7,9 +7,8 @@ from pathlib import Path
 
 import watchfiles
 
-from failuremap.archive.files import is_stray
 from failuremap.archive.root import SOURCE_FOLDERS, read_archive
-from failuremap.archive.site import HOST_FILES
+from failuremap.archive.site import is_published
 from failuremap.problems import ProblemError
 
 QUIET_MS = 100  # an editor's save is several events; this much silence ends it
@@ -71,6 +70,4 @@ def existing(folders: list[str]) -> list[str]:
 
 def matters(path: str, folders: list[str]) -> bool:
     inside = (Path(path).relative_to(each) for each in folders if Path(path).is_relative_to(each))
-    return any(
-        all(name in HOST_FILES or not is_stray(name) for name in each.parts) for each in inside
-    )
+    return any(all(map(is_published, each.parts)) for each in inside)

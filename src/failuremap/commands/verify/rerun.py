@@ -10,7 +10,7 @@ from failuremap.execution.policy import WITHOUT, Policy, choose_policy
 from failuremap.execution.runner import Runner
 from failuremap.model import Implementation, Observation, Record, Run
 from failuremap.problems import Problem, refuse
-from failuremap.records.digest import canonical_json
+from failuremap.records.digest import canonical_json, covered_fields
 from failuremap.records.gate import fixture, shorten
 from failuremap.settings import Limits, RunOptions
 
@@ -43,15 +43,8 @@ def rerun(record: Record, policy: Policy, file: str) -> Iterator[Problem]:
     )
     with Runner(replace(policy, limits=limits)) as runner:
         for name, recorded in record.implementations.items():
-            job = Job(
-                recorded.source,
-                f"{name}.py",
-                record.entry,
-                record.fixtures or [],
-                seconds,
-                record.form,
-            )
-            run = runner.run(job)
+            terms = record.entry, record.fixtures or [], seconds, record.form
+            run = runner.run(Job(recorded.source, f"{name}.py", *terms))
             if difference := first_difference(recorded, run):
                 yield Problem(file, None, f"run again, the {name} {difference}", remedy)
             # These are outside the digest, since they may vary with Python or from run to run.
@@ -65,16 +58,11 @@ def first_difference(recorded: Implementation, run: Run) -> str | None:
         return f"gives no observations: {run.fault.message}"
     if len(run.observations) != len(recorded.observations):
         return f"gives {len(run.observations)} observations, not {len(recorded.observations)}"
-    for number, (old, new) in enumerate(
-        zip(recorded.observations, run.observations, strict=True), 1
-    ):
-        if covered(old) != covered(new):
+    pairs = zip(recorded.observations, run.observations, strict=True)
+    for number, (old, new) in enumerate(pairs, 1):
+        if canonical_json(covered_fields(old)) != canonical_json(covered_fields(new)):
             return f"differs on {fixture(number, old)}: recorded {brief(old)}, now {brief(new)}"
     return None
-
-
-def covered(seen: Observation) -> str:
-    return canonical_json([seen.check, seen.actual, seen.expected, seen.passed, seen.outcome])
 
 
 def asides(run: Implementation | Run) -> list[object]:

@@ -12,7 +12,6 @@ if TYPE_CHECKING:
     from collections.abc import Callable
 
 SIGKILL = 9
-UNLIMITED = -1
 
 try:
     if sys.platform != "linux":
@@ -45,12 +44,6 @@ class Confinement:
             raise OSError("the memory limit cannot be set")
         for step in self.steps:
             step()
-
-    def rehearse(self) -> None:
-        """The steps that a fork server can bear. It keeps the limits on core and open files."""
-        if self.limited:
-            apply_limits(UNLIMITED, UNLIMITED)
-        adopt_orphans()  # warms up the ctypes call that the guards use
 
 
 def adopt_orphans() -> None:
