@@ -24,6 +24,7 @@ clean:
 $(VENV)/.generator: pyproject.toml requirements-dev.txt
 	$(PYTHON) -m venv $(VENV)
 	$(BIN)/python -P -m pip install --quiet --constraint requirements-dev.txt --editable .
+	$(BIN)/python -P -m compileall -q src
 	touch $@
 
 $(VENV)/.tools: $(VENV)/.generator

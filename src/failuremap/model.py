@@ -128,7 +128,7 @@ class Fault(Struct, frozen=True):
     message: str
     remedy: str
     line: int | None = None
-    kind: Literal["load", "hang", "protocol", "harness"] = "protocol"
+    kind: Literal["load", "hang", "protocol", "size", "harness"] = "protocol"
 
 
 class Run(Struct, frozen=True):

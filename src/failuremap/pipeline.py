@@ -106,7 +106,7 @@ class Work(Struct, Generic[W], frozen=True):
 
     setup: Setup
     pool: Pool[W]
-    notes: list[Problem]  # on the guards that are missing here
+    notes: list[Problem]  # on the settings, and the guards that are missing here
 
     def map(
         self, step: str, task: Callable[[W, list[T]], R], items: Iterable[T], total: int, most: int
@@ -149,12 +149,13 @@ def open_work(
     drafts: bool = False,
     scheduler: str | None = None,
     private: Iterable[str] = (),
-    revive: bool = True,
+    **running: bool,
 ) -> Iterator[Work[W]]:
-    """No run may read the archive, or the `private` paths."""
+    """No run may read the archive, or the `private` paths. `running` overrides the policy."""
     options, hidden = archive.settings.run, [archive.root, *archive.private_folders, *private]
     policy, notes = choose_policy(options, hidden)
-    policy = replace(policy, revive=revive)
+    policy = replace(policy, **running)
+    notes += archive.notes()
     with open_cluster(scheduler, options, policy, hidden) as cluster:
         setup = Setup(archive, edition, drafts, policy, run_key(policy), cluster)
         with Pool(jobs, partial(worker, setup), progress) as pool:

@@ -60,8 +60,9 @@ def test_every_bundle_reproduces_its_record(starter, tmp_path):
             assert (done.returncode, seen) == (recorded["exit_code"], recorded["observations"])
 
 
-def test_fresh_interpreters_give_the_same_site(starter, tmp_path):
-    assert tree(built(tmp_path, FAILUREMAP_DISABLE="fork").public) == tree(starter.public)
+@pytest.mark.parametrize("unused", ["fork", "sharing"])
+def test_however_runs_get_their_processes_the_site_is_the_same(starter, tmp_path, unused):
+    assert tree(built(tmp_path, FAILUREMAP_DISABLE=unused).public) == tree(starter.public)
 
 
 def test_no_held_back_repair_is_published(starter):

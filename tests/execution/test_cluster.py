@@ -26,12 +26,12 @@ NOT_INSTALLED = "sys.modules['failuremap'] = None"
 # Killed, by its own id, in the middle of a task of candidates.
 DIES = """
 from failuremap.execution.runner import Runner
-def run(self, job, run=Runner.run, seen=[]):
+def observe(self, series, job, observe=Runner.observe, seen=[]):
     seen += [job] * (job.filename == "solution.py")
     if len(seen) > 5:
         os.kill(os.getpid(), 9)
-    return run(self, job)
-Runner.run = run
+    return observe(self, series, job)
+Runner.observe = observe
 """
 
 

@@ -138,36 +138,46 @@ def solve(x):
     assert [each.observations[0].actual for each in runs] == [[0, 1, 2, 3]] * 2
 
 
-@pytest.mark.parametrize(
-    ("line", "ready"),
-    [
-        ("import math", []),
-        ("from os import path as re", []),
-        ("import math, shlex as words", ["re"]),
-        ("import os; import shlex", ["re"]),
-        ("load = __import__", ["re"]),
-        ("import os.path, decimal", ["re", "decimal"]),
-        ("from decimal import Decimal", ["re", "decimal"]),
-    ],
-)
-def test_a_source_gets_the_smallest_server_that_suits_it(line, ready):
-    source = (
-        f"import sys\nready = [name for name in ('re', 'decimal') if name in sys.modules]\n{line}\n"
-        "def solve(x):\n    return ready\n"
-    )
-    assert run(source, fixtures_for(1), needs=["fork"]).observations[0].actual == ready
-
-
 @pytest.mark.parametrize("without", [(), ("fork",), SANDBOX], ids=["forked", "fresh", "unguarded"])
-@pytest.mark.parametrize(
-    "statement",
-    [
-        "os.kill(os.getpid(), __import__('signal').SIGTSTP)",
-        "import collections; collections.abc.Set",
-    ],
-)
-def test_how_a_run_started_does_not_show(without, statement):
+def test_how_a_run_started_does_not_show(without):
+    statement = "os.kill(os.getpid(), __import__('signal').SIGTSTP)"
     assert run(on_second(statement), fixtures_for(2), without=without).passed
+
+
+def test_a_thread_can_follow_another_whose_stack_is_half_the_memory():
+    source = """\
+import threading
+threading.stack_size(256 << 20)
+def solve(x):
+    for _ in range(5):
+        thread = threading.Thread(target=int)
+        thread.start()
+        thread.join()
+    return x
+"""
+    assert run(source, fixtures_for(*range(40)), needs=["limits"]).passed
+
+
+def test_results_past_the_limit_of_a_run_are_refused(archive):
+    archive.add(failure="def solve(x):\n    return 'x' * 10**6\n", fixtures=FIXTURES * 50)
+    assert "failure.py: error: its results come to over 64 MB" in archive.refused()
+
+
+def test_a_page_that_verify_would_refuse_is_not_built(archive):
+    archive.add(failure="def solve(x):\n    return '&' * 10**6\n", fixtures=FIXTURES * 9)
+    assert "FA-00001 is over the limit of 128 MB" in archive.refused()
+
+
+def test_a_timeout_over_the_longest_allowed_gets_a_note(archive):
+    archive.add()
+    archive.configure(run="timeout = 120\nmax_timeout = 5")
+    assert "note: timeout (120 s) is over max_timeout (5 s)" in archive.build("--strict").err
+
+
+def test_a_source_may_raise_its_own_class_under_a_builtin_name():
+    source = "class TimeoutError(Exception): pass\ndef solve(x):\n    raise TimeoutError\n"
+    fixtures = [{"label": name, "input": 0, "raises": name} for name in ("TimeoutError", "OSError")]
+    assert [seen.outcome for seen in run(source, fixtures).observations] == ["passed", "error"]
 
 
 def test_state_never_reaches_another_run():
@@ -251,21 +261,6 @@ def test_a_crowded_machine_changes_no_verdict(archive):
     core = {min(os.sched_getaffinity(0))}
     build = archive.spawn("build", "-j", 6, preexec_fn=lambda: os.sched_setaffinity(0, core))
     assert (build.communicate()[1].count("error"), build.returncode) == (0, 0)
-
-
-@pytest.mark.parametrize(("jobs", "kept_apart"), [(2, True), (3, False)])
-def test_workers_keep_to_a_core_only_when_each_has_one(archive, jobs, kept_apart):
-    if not hasattr(os, "sched_setaffinity") or len(os.sched_getaffinity(0)) < 2:
-        pytest.skip("needs Linux and two cores")
-    cores = sorted(os.sched_getaffinity(0))[:2]
-    failure = "import os\ndef solve(x):\n    return sorted(os.sched_getaffinity(0))\n"
-    for name in ("one", "two"):
-        archive.add(name, failure=failure)
-    archive.spawn(
-        "build", "-j", jobs, preexec_fn=lambda: os.sched_setaffinity(0, cores)
-    ).communicate()
-    seen = [archive.observations(case_id=id)[0]["actual"] for id in ("FA-00001", "FA-00002")]
-    assert sorted(seen) == ([[core] for core in cores] if kept_apart else [cores, cores])
 
 
 def test_an_undeclared_timeout_is_an_error_and_is_never_cached(archive):

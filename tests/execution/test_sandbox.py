@@ -1,10 +1,14 @@
 """Each guard, against files, listeners and processes made here, with the guard on and off."""
 
+import os
+import re
 import signal
 import socket
+import sqlite3
 import subprocess
 import sys
 import textwrap
+from pathlib import Path
 
 import pytest
 
@@ -27,7 +31,50 @@ def assert_guarded(guard, action, target, mode=()):
     assert unguarded.passed, unguarded.detail
 
 
-@pytest.mark.parametrize("mode", [(), ("fork",)], ids=["forked", "fresh"])
+@pytest.fixture(params=[1, 2, 3, 4, 5, 6, 99], ids="landlock {}".format)
+def landlock_version(request, monkeypatch):
+    """Each version that this kernel has, and its own."""
+    monkeypatch.setenv("FAILUREMAP_DISABLE", f"landlock{request.param + 1}")
+    return policy(needs=SANDBOX).landlock_version
+
+
+def test_the_first_landlock_refuses_to_move_a_file_between_folders(landlock_version):
+    seen = attempt("os.mkdir('a'); open('f', 'w'); os.rename('f', 'a/f')", None)
+    assert (seen.passed, "cross-device" in seen.detail) == (
+        landlock_version > 1,
+        landlock_version == 1,
+    )
+
+
+def test_no_way_of_opening_a_file_outside_empties_it(tmp_path, landlock_version):
+    target = tmp_path / "private.txt"
+    target.write_text("private")
+    source = f"import os\ndef solve(x):\n    os.open({str(target)!r}, x)\n"
+    extras = (0, os.O_TRUNC, os.O_TRUNC | os.O_CREAT, os.O_TRUNC | os.O_APPEND)
+    flags = [mode | extra for mode in range(4) for extra in extras]
+    fixtures = [{"label": "open", "input": each, "raises": "PermissionError"} for each in flags]
+    assert run(source, fixtures, needs=SANDBOX).passed
+    assert target.read_text() == "private"
+
+
+def test_a_library_outside_pythons_own_folders_is_readable(archive, tmp_path, monkeypatch):
+    policy(needs=SANDBOX)
+    source = "import sqlite3\ndef solve(x):\n    return sqlite3.sqlite_version\n"
+    mapped = re.search(r"/\S*/libsqlite3\.so\S*", Path("/proc/self/maps").read_text())
+    if not mapped:
+        pytest.skip("this Python has SQLite built in")
+    version = sqlite3.sqlite_version
+    other = "9" + version[1:]
+    library = Path(mapped[0]).read_bytes().replace(version.encode(), other.encode())
+    (tmp_path / "libsqlite3.so.0").write_bytes(library)
+    monkeypatch.setenv("LD_LIBRARY_PATH", str(tmp_path))
+    plain = subprocess.check_output([sys.executable, "-c", f"{source}print(solve(0))"], text=True)
+    archive.add(failure=source)
+    archive.configure(sandbox="required")
+    archive.spawn("build").communicate()
+    assert archive.observations()[0]["actual"] == plain.strip()
+
+
 @pytest.mark.parametrize(
     ("guard", "action"),
     [
@@ -46,10 +93,11 @@ def assert_guarded(guard, action, target, mode=()):
         (["seccomp"], "os.fork() or os._exit(0)"),
     ],
 )
-def test_files_and_programs(tmp_path, guard, action, mode):
+def test_files_and_programs(tmp_path, guard, action, landlock_version):
     target = tmp_path / "private.txt"
     target.write_text("private")
-    assert_guarded(guard, action, str(target), mode)
+    # Fresh interpreters are guarded by the same code, so one version will do for them.
+    assert_guarded(guard, action, str(target), ("fork",) if landlock_version == 4 else ())
 
 
 def test_limits_cannot_be_changed():
@@ -92,7 +140,7 @@ def bystander():
         (["landlock"], "assert 'made up' in open(f'/proc/{x}/environ').read()"),
     ],
 )
-def test_other_processes(bystander, guard, action):
+def test_other_processes(bystander, guard, action, landlock_version):
     assert_guarded(guard, action, bystander.pid)
 
 
@@ -151,6 +199,12 @@ def solve(x):
     assert result.passed, result
 
 
+NO_SUBREAPER = (
+    "import ctypes; real = ctypes.CDLL(None).prctl; "
+    "ctypes.CDLL.prctl = staticmethod(lambda *a: -1 if a[0].value == 36 else real(*a))"
+)
+
+
 def troubled(archive):
     calls = {3: "while True: pass", 0: "raise KeyError(x)", 2: "__import__('os')._exit(0)"}
     failure = f"def solve(x):\n    exec({calls!r}[x])\n"
@@ -185,12 +239,13 @@ def test_without_a_facility_the_site_is_the_same(archive, monkeypatch, off):
         ("del os.fork", "fork"),
         ("sys.modules['ctypes'] = None", "Landlock (runs can read and write your files); seccomp"),
         ("del os.pidfd_open", None),
+        (NO_SUBREAPER, "fork"),
     ],
 )
 def test_a_missing_facility_is_found_by_trying_it(archive, tmp_path, monkeypatch, breakage, note):
     """The runs' interpreter really lacks it: a stand-in launcher removes it first."""
     from failuremap.execution import policy as policies
-    from failuremap.execution import runner
+    from failuremap.execution import starter
 
     policy(needs=("fork", "limits", *SANDBOX))
     launcher = tmp_path / "launch.py"
@@ -202,7 +257,7 @@ def test_a_missing_facility_is_found_by_trying_it(archive, tmp_path, monkeypatch
         exec(open(__file__).read())
     """
     launcher.write_text(textwrap.dedent(program))
-    for module in (policies, runner):
+    for module in (policies, starter):
         monkeypatch.setattr(module, "LAUNCH", str(launcher))
     troubled(archive)
     archive.configure(sandbox="auto")

@@ -142,7 +142,7 @@ def test_a_large_archive_has_small_pages_and_changes_little():
     changed = [part for part in after if before.get(part.name) != part.arguments]
     assert len({part.name for part in after}) == len(after) > 300
     assert len(changed) <= 28
-    assert [part.heavy for part in changed].count(True) == 1
+    assert [part.name.split("/")[0] for part in changed if part.heavy] == ["search", "dataset"]
     made = rendered(on, [part for part in changed if not part.heavy])
     assert len(texts(made["feed.xml"], "entry")) == 50
     assert "These are the 48 largest. See all 70" in Read(made["index.html"]).text

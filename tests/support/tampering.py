@@ -9,7 +9,7 @@ import msgspec
 from failuremap.model import Record
 from failuremap.records.case_json import encode_record
 from failuremap.records.digest import case_digest, source_digest
-from failuremap.site.bundle import make_bundle
+from failuremap.site.bundle import bundle_files, zipped
 
 PROGRAM = """\
 import json, sys
@@ -54,4 +54,4 @@ def forge(path, change):
         each["sha256"] = source_digest(each["source"])
     fields["digest"] = case_digest(msgspec.convert(fields, Record))
     record = msgspec.convert(fields, Record)
-    path.write_bytes(make_bundle(record, encode_record(record)))
+    path.write_bytes(zipped(record.id, bundle_files(record, encode_record(record))))

@@ -4,6 +4,7 @@ FILE_BYTES = 4 << 20
 PROSE_BYTES = 256 << 10
 TOML_BYTES = 128 << 10
 MECHANISM_BYTES = 64 << 20  # every variant repeats the sources and the prose
+CASE_BYTES = 128 << 20  # of a published page or record, and of all that a bundle unpacks to
 PATH_LENGTH = 4096
 NESTING = 64
 FIXTURES_PER_VARIANT = 1000

@@ -35,6 +35,13 @@ class Archive(Struct, frozen=True):
         folders = [os.path.join(self.root, name) for name in (*SOURCE_FOLDERS, CACHE_FOLDER)]
         return [*folders, self.repairs] if self.repairs else folders
 
+    def notes(self) -> Iterator[Problem]:
+        run = self.settings.run
+        if run.timeout > run.max_timeout:
+            message = f"timeout ({run.timeout:g} s) is over max_timeout ({run.max_timeout:g} s)"
+            message += ", which limits only the mechanisms that set their own"
+            yield Problem(SETTINGS_FILE, None, message, "Lower one, or raise the other.", "note")
+
     def missing_repairs(self) -> Problem | None:
         if not self.repairs or os.path.isdir(self.repairs):
             return None

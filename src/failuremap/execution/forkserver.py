@@ -5,7 +5,6 @@ waiting child, and from then on only answers whether that child has ended, or en
 """
 
 import _socket
-import gc
 import os
 import struct
 
@@ -25,8 +24,6 @@ class Server:
         self.descriptor = self.control.fileno()
         self.scratch, self.alone = os.getcwd(), alone
         adopt_orphans()
-        gc.collect()
-        gc.freeze()  # a collection in the child would copy every page that it looks at
 
     def fork_children(self) -> None:
         """Returns in each child, whose standard streams are then its pipes, and only there."""

@@ -1,14 +1,11 @@
 """What there is to run."""
 
-from collections.abc import Callable
 from typing import Any, TypeAlias
 
 from msgspec import Struct
 
-from failuremap.execution.harness.supervisor import Process
 from failuremap.model import TRAITS, Fixture, Form, Mechanism, Variant
 
-Start: TypeAlias = Callable[[bytes], Process]
 # The fields of each observation, and what else was printed.
 Observed: TypeAlias = tuple[list[dict[str, Any]], str]
 

@@ -1,17 +1,20 @@
 """The program that a run's interpreter starts with.
 
 launch.py probe MEMORY
-launch.py fresh|fork GUARD,... MODULE,... [READABLE ...]
+launch.py libraries
+launch.py fresh|fork GUARD,... MODULE,... LANDLOCK_VERSION [READABLE ...]
 """
 
+import gc
 import os
 import sys
-from os import _exit, dup
+from os import _exit
 
 # The interpreter has no site-packages, and runs must not find this package either.
 sys.path.append(os.path.dirname(os.path.dirname(os.path.dirname(os.path.abspath(__file__)))))
-from failuremap.execution.harness.child import execute, prepare, receive
+from failuremap.execution.harness.child import Task, begin, execute, prepare
 from failuremap.execution.sandbox import confinement
+from failuremap.execution.sharing import shared_runs
 
 if sys.argv[1:2] == ["fork"]:
     from failuremap.execution.forkserver import Server
@@ -21,29 +24,33 @@ sys.path.pop()
 def main() -> None:
     mode, *options = sys.argv[1:]
     if mode == "probe":
-        print(ascii((confinement.working_guards(int(options[0])), sys.path)))
+        version = confinement.landlock_version()
+        print(ascii((confinement.working_guards(int(options[0])), version, sys.path)))
         return
-    wanted, modules, readable = options[0].split(","), options[1].split(","), options[2:]
-    for name in [name for name in sys.modules if name.startswith("failuremap")]:
-        del sys.modules[name]
+    if mode == "libraries":
+        print(ascii(confinement.shared_libraries()))
+        return
+    wanted = options[0].split(",")
+    guards = confinement.Confinement(wanted, options[3:], int(options[2]))
+    server = Server(alone="seccomp" in wanted) if mode == "fork" else None
     prepare()
-    guards = confinement.Confinement(wanted, readable)
-    # In both modes, since a module that is loaded can show: `collections` then has an `abc`.
-    for name in modules:
+    for name in filter(None, options[1].split(",")):
         try:  # noqa: SIM105
             __import__(name)
-        except ImportError:
+        except ImportError:  # the run will meet it again
             pass
-    if mode == "fork":
-        server = Server(alone="seccomp" in wanted)
+    gc.collect()
+    gc.freeze()  # a collection in a child would copy every page that it looks at
+    if server:
         server.fork_children()
     status = 70
     try:
         guards.die_with_parent()
-        memory, seconds, job = receive(0)
-        guards.enter(memory, seconds)
-        execute(job, dup(1))
-        status = 0
+        task = Task(0)
+        guards.enter(task.memory, task.seconds)
+        code = begin(task)
+        for run in shared_runs(task, code):
+            status = execute(task, code, run)
     finally:
         _exit(status)
 

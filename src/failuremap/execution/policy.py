@@ -7,7 +7,9 @@ import sys
 import sysconfig
 import tempfile
 from collections.abc import Iterable, Iterator
+from functools import cache
 from pathlib import Path
+from typing import Any
 
 from msgspec import Struct
 
@@ -34,6 +36,8 @@ class Policy(Struct, frozen=True):
     limits: Limits
     guards: tuple[str, ...]  # the keys of WITHOUT that are in use
     readable: tuple[str, ...]
+    landlock_version: int
+    share: bool  # whether variants may share a process
     hash_seed: int = 0
     # Whether a new process takes the remaining fixtures after a hang or crash. Candidates and
     # mutants often hang, so they get none.
@@ -42,7 +46,7 @@ class Policy(Struct, frozen=True):
 
 def choose_policy(options: RunOptions, private: Iterable[str]) -> tuple[Policy, list[Problem]]:
     """The policy, and a note if a guard is off. No run may read the `private` folders."""
-    working, python_path = probe(options.limits)
+    working, version, python_path = probe("probe", str(options.memory_mb << 20))
     unused = set(os.environ.get(DISABLE_VARIABLE, "").replace(",", " ").split())
     if options.sandbox == "off":
         unused |= {"landlock", "seccomp"}
@@ -60,7 +64,16 @@ def choose_policy(options: RunOptions, private: Iterable[str]) -> tuple[Policy, 
     hidden = {Path(path).resolve() for path in (*private, os.path.expanduser("~"))}
     roots = {Path(path).resolve() for path in wanted if os.path.exists(path)}
     readable = sorted({str(path) for root in roots for path in around(root, hidden)})
-    return Policy(options.limits, guards, tuple(readable)), notes
+    # "landlock3" leaves that version and all later ones unused.
+    version = min([version, *(n - 1 for n in range(2, 100) if f"landlock{n}" in unused)])
+    return Policy(options.limits, guards, tuple(readable), version, "sharing" not in unused), notes
+
+
+@cache
+def readable_libraries(readable: tuple[str, ...]) -> list[str]:
+    """Those that Python loads from elsewhere. Slow to find, so not part of choosing a policy."""
+    folders = tuple(f"{path}/" for path in readable)
+    return [path for path in probe("libraries") if not path.startswith(folders)]
 
 
 def around(path: Path, hidden: set[Path]) -> Iterator[Path]:
@@ -73,19 +86,14 @@ def around(path: Path, hidden: set[Path]) -> Iterator[Path]:
                 yield from around(child, hidden)
 
 
-def probe(limits: Limits) -> tuple[list[str], list[str]]:
-    """The guards that really work here, and where a run's interpreter finds its modules."""
-    with tempfile.TemporaryDirectory(prefix="failuremap-") as scratch:
-        result = subprocess.run(
-            [*INTERPRETER, LAUNCH, "probe", str(limits.memory_mb << 20)],
-            stdin=subprocess.DEVNULL,
-            capture_output=True,
-            cwd=scratch,
-            env=clean_environment(scratch, 0),
-        )
+def probe(*question: str) -> Any:
+    """What an interpreter finds when it starts as a run's does."""
+    scratch = tempfile.gettempdir()  # it writes nothing
+    environment = clean_environment(scratch, 0) | {"LD_BIND_NOW": ""}  # which would slow it
+    command = [*INTERPRETER, LAUNCH, *question]
+    result = subprocess.run(command, input=b"", capture_output=True, cwd=scratch, env=environment)
     if result.returncode:
         reason = result.stderr.decode(errors="replace").strip().rpartition("\n")[2]
         message = f"cannot start an interpreter for runs: {reason or result.returncode}"
         raise refuse("", None, message, "Check that this Python starts with -S.")
-    guards, path = ast.literal_eval(result.stdout.decode())
-    return guards, path
+    return ast.literal_eval(result.stdout.decode())

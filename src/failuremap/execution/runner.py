@@ -1,33 +1,27 @@
-"""Turns jobs into runs, each in a process of its own."""
+"""Turns jobs into runs. Those of one source go to one process, for as long as it will share."""
 
-import re
+import contextlib
+import secrets
 import time
-import warnings
-from collections.abc import Callable, Sequence
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
 from datetime import UTC, datetime
-from functools import lru_cache, partial
-from types import CodeType
-from typing import Protocol, Self
+from functools import lru_cache
+from typing import Any, Protocol, Self
 
-from failuremap.execution.forked import ForkServer
+from msgspec.structs import asdict
+
 from failuremap.execution.forms import OBSERVERS
-from failuremap.execution.harness.fresh import FreshProcess
-from failuremap.execution.harness.supervisor import LoadError, Process, compile_source
-from failuremap.execution.job import Job
-from failuremap.execution.policy import LAUNCH, Policy
+from failuremap.execution.harness.child import LoadError
+from failuremap.execution.harness.supervisor import LOAD_SECONDS, Conversation
+from failuremap.execution.harness.values import arguments
+from failuremap.execution.job import Job, Observed
+from failuremap.execution.policy import Policy
+from failuremap.execution.starter import Starter
 from failuremap.model import Fault, Observation, Run
+from failuremap.workers import batches
 
-# Each loaded module slows every fork, so sources get the smallest server that suits them.
-WARM_MODULES = (
-    ("bisect", "heapq", "itertools", "math"),
-    ("collections", "collections.abc", "contextlib", "functools", "json", "re"),
-    ("base64", "calendar", "datetime", "decimal", "fractions", "string", "unicodedata", "zlib"),
-    ("copy", "csv", "dataclasses", "hashlib", "random", "statistics", "textwrap", "typing"),
-)
-# The first row will do for these alone. Most other modules import some of the second.
-LIGHT = frozenset(("__future__", "ctypes", "os", "struct", "sys", "time", *WARM_MODULES[0]))
-# The last three may import anything, so they count as modules that are not light.
-IMPORT = re.compile(r"\b(?:from +([\w.]+) +import|import +([\w., ]+)|(__import__|eval|exec))\b")
+MOST_SHARING = 20  # runs in a process: when one ends it, the rest are sent again
 
 
 class RunsJobs(Protocol):
@@ -42,8 +36,7 @@ class Runner:
     """Runs jobs on this machine, one after another."""
 
     def __init__(self, policy: Policy) -> None:
-        self.policy = policy
-        self.servers: dict[int, ForkServer] = {}
+        self.policy, self.starter = policy, Starter(policy)
 
     def __enter__(self) -> Self:
         return self
@@ -52,54 +45,102 @@ class Runner:
         self.close()
 
     def close(self) -> None:
-        while self.servers:
-            self.servers.popitem()[1].close()
-
-    def run_all(self, jobs: Sequence[Job]) -> list[Run]:
-        return [self.run(job) for job in jobs]
+        self.starter.close()
 
     def run(self, job: Job) -> Run:
-        at = timestamp(int(time.time()))
+        (run,) = self.run_series([job], (job.source,), [None])
+        return run
+
+    def run_all(self, jobs: Sequence[Job]) -> list[Run]:
+        if not self.policy.share:
+            return list(map(self.run, jobs))
+        series = defaultdict(list)
+        for at, job in enumerate(jobs):
+            around, number = OBSERVERS[job.form].split_source(job.source)
+            series[around, job.form, job.filename, job.entry, job.timeout].append((at, number))
+        runs: dict[int, Run] = {}
+        for (around, *_), members in series.items():
+            for some in batches(members, MOST_SHARING):
+                places, numbers = zip(*some, strict=True)
+                made = self.run_series([jobs[at] for at in places], around, numbers)
+                runs.update(zip(places, made, strict=True))
+        return [runs[at] for at in range(len(jobs))]
+
+    def run_series(
+        self, jobs: list[Job], around: tuple[str, ...], numbers: Sequence[int | None]
+    ) -> Iterator[Run]:
+        """Jobs whose sources are all `around`, joined by their own number."""
+        first, placeholder = jobs[0], secrets.randbits(100) | 1 << 100
+        # As bytes, so that a coding line means what it does in the bundle.
+        source = str(placeholder).join(around).encode(errors="surrogatepass")
+        terms = first.filename, first.entry, first.timeout, asdict(self.policy.limits)
+        conversation = Conversation(self.starter.for_source(first.source), source, *terms)
+        conversation.placeholder = placeholder
+        runs = [
+            (n, list(map(arguments, job.fixtures))) for n, job in zip(numbers, jobs, strict=True)
+        ]
+        series = Series(conversation, runs)
         try:
-            code, warmth = compiled(job.source, job.filename)
-            result = OBSERVERS[job.form].observe(self.starter(warmth), code, job, self.policy)
+            for job in jobs:
+                at = timestamp(int(time.time()))
+                if isinstance(result := self.observe(series, job), Fault):
+                    series.stop()
+                    yield Run((), at, fault=result)
+                else:
+                    yield Run(tuple(Observation(**seen) for seen in result[0]), at, result[1])
+        finally:
+            series.stop()
+
+    def observe(self, series: "Series", job: Job) -> Observed | Fault:
+        try:
+            return OBSERVERS[job.form].observe(series.next_run(), job, self.policy.revive)
         except LoadError as error:
             reason, line = error.args
             remedy = f"Mend {job.filename} so that it loads with the standard library alone"
             remedy += f" and defines {job.entry}()." if job.entry else "."
-            result = Fault(f"the source {reason}", remedy, line, "load")
+            return Fault(f"the source {reason}", remedy, line, "load")
         except OSError as error:
+            series.stop()
             self.close()
             remedy = "Try again. If it recurs, check for free memory and temporary space."
-            result = Fault(f"the harness failed: {error}", remedy, kind="harness")
-        if isinstance(result, Fault):
-            return Run((), at, fault=result)
-        return Run(tuple(Observation(**seen) for seen in result[0]), at, result[1])
-
-    def starter(self, warmth: int) -> Callable[[bytes], Process]:
-        if "fork" not in self.policy.guards:
-            return partial(FreshProcess, self.command("fresh", warmth), self.policy.hash_seed)
-        if warmth not in self.servers:
-            self.servers[warmth] = ForkServer()
-            self.servers[warmth].open(self.command("fork", warmth), self.policy.hash_seed)
-        return self.servers[warmth].start
-
-    def command(self, mode: str, warmth: int) -> list[str]:
-        modules = [name for names in WARM_MODULES[: warmth + 1] for name in names]
-        guards = ",".join(self.policy.guards)
-        return [LAUNCH, mode, guards, ",".join(modules), *self.policy.readable]
+            return Fault(f"the harness failed: {error}", remedy, kind="harness")
 
 
-@lru_cache(maxsize=16)
-def compiled(source: str, filename: str) -> tuple[CodeType, int]:
-    """The code, compiled once for all variants, and the last row of WARM_MODULES that it needs."""
-    with warnings.catch_warnings(action="ignore"):
-        # As bytes, so that a coding line means what it does in the bundle.
-        code = compile_source(source.encode(errors="surrogatepass"), filename)
-    names = ",".join(map("".join, IMPORT.findall(source))).replace(".", " ").split(",")
-    imported = {name.split()[0] for name in names if name.strip()}
-    needed = [row for row, each in enumerate(WARM_MODULES) if imported.intersection(each)]
-    return code, max([0 if imported <= LIGHT else 1, *needed])
+class Series:
+    """The runs of one source that are still to come, and the process that has them."""
+
+    def __init__(
+        self, conversation: Conversation, runs: list[tuple[int | None, list[Any]]]
+    ) -> None:
+        self.conversation, self.waiting = conversation, runs
+        self.may_share = True
+        self.mark = b""  # of the process that is sharing
+        self.uncompiled: LoadError | None = None
+
+    def next_run(self) -> Conversation:
+        conversation, runs = self.conversation, self.waiting
+        self.waiting = runs[1:]
+        if self.uncompiled:
+            raise self.uncompiled
+        if conversation.running and conversation.mark == self.mark:
+            report, _ = conversation.next_report(conversation.seconds + LOAD_SECONDS)
+            if "value" in report:
+                return conversation
+        try:
+            answer = conversation.begin(runs if self.may_share else runs[:1])
+        except LoadError as error:
+            self.uncompiled = error
+            raise
+        self.may_share = answer is True
+        if self.may_share:
+            self.mark = conversation.mark
+        elif answer:  # sent before any of the source ran, and never unmarshalled here
+            conversation.code = bytes.fromhex(answer)
+        return conversation
+
+    def stop(self) -> None:
+        with contextlib.suppress(OSError):  # a server that has gone is noticed at the next start
+            self.conversation.stop()
 
 
 @lru_cache(maxsize=1)

@@ -6,7 +6,9 @@ from pathlib import Path
 
 HARNESS = Path(__file__).with_name("harness")
 DOCSTRING = re.compile(r'\A""".*?"""\n', re.DOTALL)
-JOINED_IMPORT = re.compile(r"^from (__future__|failuremap\.\S+) import .*\n", re.MULTILINE)
+JOINED_IMPORT = re.compile(
+    r"^from (__future__|failuremap\.\S+) import (\([^)]*\)|.*)\n", re.MULTILINE
+)
 
 
 @cache

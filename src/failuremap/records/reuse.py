@@ -4,6 +4,7 @@ import hashlib
 import json
 import zlib
 from collections.abc import Sequence
+from operator import itemgetter
 
 import msgspec
 
@@ -67,7 +68,12 @@ def unpack(kept: bytes) -> dict[str, Run]:
 
 def complete(schedules: Sequence[Schedule], runner: RunsJobs) -> None:
     """Run what is missing, in one call so that a cluster can spread it."""
-    waiting = [(each, place, job) for each in schedules for place, job in each.jobs.items()]
+    # By implementation, so that a cluster's tasks keep together the runs that can share a process.
+    waiting = [
+        (each, place, each.jobs[place])
+        for each in schedules
+        for place in sorted(each.jobs, key=itemgetter(1))
+    ]
     runs = runner.run_all([job for _, _, job in waiting])
     for (schedule, place, _), run in zip(waiting, runs, strict=True):
         schedule.runs[place] = run

@@ -45,15 +45,14 @@ def packed(data: bytes) -> tuple[str, int, bytes]:
     return hashlib.sha256(data).hexdigest(), zlib.crc32(data), deflated
 
 
-def make_bundle(record: Record, case_json: bytes) -> bytes:
+def zipped(folder: str, files: dict[str, bytes]) -> bytes:
     """Written out here because zipfile would deflate check.py again for every case.
 
     Every member has one date and mode, so the bytes depend on the content alone.
     """
     members, directory = bytearray(), bytearray()
-    files = bundle_files(record, case_json)
     for name, data in sorted(files.items()):
-        path, (_, crc, deflated) = f"{record.id}/{name}".encode(), packed(data)
+        path, (_, crc, deflated) = f"{folder}/{name}".encode(), packed(data)
         # Version 2.0, no flags, deflate, 1 January 1980, then sizes, and no extra field.
         fields = struct.pack(
             "<5H3I2H", 20, 0, 8, 0, 33, crc, len(deflated), len(data), len(path), 0

@@ -1,10 +1,15 @@
 """Script form: each source holds the fixtures, and a variant is made by setting its N."""
 
-import ast
-import warnings
+import re
 
+from failuremap.archive.files import line_at
+from failuremap.archive.python_text import top_statements
 from failuremap.model import Fixture
 from failuremap.problems import refuse
+
+GAP = r"(?:[\s()\\]|#.*+)*+"
+SETS_N = re.compile(rf"{GAP}N{GAP}={GAP}(0[xXoObB][0-9a-fA-F_]++|[0-9][0-9_]*+){GAP}")
+MAY_SET_N = re.compile(r"N(?<!\wN)[\s)\\]*+[=#]")
 
 
 def read_fixtures(text: str | None, file: str, numbers: list[int]) -> dict[int, list[Fixture]]:
@@ -14,29 +19,26 @@ def read_fixtures(text: str | None, file: str, numbers: list[int]) -> dict[int, 
     return {number: [] for number in numbers}
 
 
+def places_of_n(source: str) -> list[tuple[int, int]]:
+    """Where the integer of each top-level `N = <integer>` starts and stops."""
+    places, last = [], max((found.start() for found in MAY_SET_N.finditer(source)), default=-1)
+    for start, stop in top_statements(source):
+        if start > last:  # what follows is mostly a long table
+            break
+        if found := SETS_N.fullmatch(source, start, stop):
+            places.append(found.span(1))
+    return places
+
+
 def variant_sources(source: str, file: str, numbers: list[int]) -> dict[int, str]:
-    try:
-        with warnings.catch_warnings(action="ignore"):
-            statements = ast.parse(source).body
-    except (SyntaxError, ValueError, RecursionError, MemoryError):
-        return dict.fromkeys(numbers, source)  # its run reports why it does not load
-    values = [
-        statement.value
-        for statement in statements
-        if isinstance(statement, ast.Assign)
-        and [getattr(target, "id", None) for target in statement.targets] == ["N"]
-        and isinstance(statement.value, ast.Constant)
-        and type(statement.value.value) is int
-    ]
-    if len(values) > 1:
-        raise refuse(file, values[1].lineno, "N is set twice", "Keep one top-level N = <integer>.")
-    if not values:
+    places = places_of_n(source)
+    if len(places) > 1:
+        line = line_at(source, places[1][0])
+        raise refuse(file, line, "N is set twice", "Keep one top-level N = <integer>.")
+    if not places:
         if len(numbers) > 1:
             remedy = "Add N = 1 at the top level, and choose the fixtures by it."
             raise refuse(file, None, "the script has several variants but no N", remedy)
         return {numbers[0]: source}
-    value, lines = values[0], source.encode().split(b"\n")  # columns count UTF-8 bytes
-    line = lines[value.lineno - 1]
-    head = b"\n".join([*lines[: value.lineno - 1], line[: value.col_offset]]).decode()
-    tail = b"\n".join([line[value.end_col_offset :], *lines[value.lineno :]]).decode()
-    return {number: f"{head}{number}{tail}" for number in numbers}
+    ((start, stop),) = places
+    return {number: f"{source[:start]}{number}{source[stop:]}" for number in numbers}

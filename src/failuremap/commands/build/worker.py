@@ -7,16 +7,18 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from failuremap import pipeline
+from failuremap.archive.bounds import CASE_BYTES
 from failuremap.archive.folders import Folder, Snapshot, take_snapshot
 from failuremap.model import File, Part, Record, Site
 from failuremap.output.cache import MechanismReceipt, PartReceipt
 from failuremap.output.keys import key
 from failuremap.output.staging import Staging, Stamps, hash_stamps
-from failuremap.problems import Problem, ProblemError, stops
+from failuremap.problems import Problem, ProblemError, refuse, stops
 from failuremap.progress import Tally
 from failuremap.records.case_json import decode_record, encode_record
 from failuremap.records.editions import make_listing, make_records
 from failuremap.site.addresses import bundle_path, case_folders, record_path
+from failuremap.site.bundle import bundle_files, zipped
 
 
 class Target(Struct, frozen=True):
@@ -77,7 +79,7 @@ class Worker(pipeline.Worker):
                 records = make_records(schedule.mechanism, schedule.runs, *terms)
                 encoded = [encode_record(record) for record in records]
                 listing = make_listing(records, encoded)
-            files = partial(case_files, self.target.site, records, encoded)
+            files = partial(case_files, self.target.site, gated.outline.folder, records, encoded)
             if stamps := self.write(files, problems):
                 receipt = self.stamped(replace(receipt, listing=listing), stamps)
         if receipt.listing or not (schedule or stops(problems)):
@@ -93,14 +95,14 @@ class Worker(pipeline.Worker):
         self, receipts: list[MechanismReceipt]
     ) -> tuple[list[MechanismReceipt], list[Problem], Tally]:
         """New pages from the published records, for mechanisms that only lack the current theme."""
-        from failuremap.site.case_page import case_pages
-
         restyled, problems = [], list[Problem]()
         for receipt in receipts:
             ids = receipt.listing.ids if receipt.listing else ()
             with self.tally.timing("load"):
                 records = [self.read_record(case_id) for case_id in ids]
-            if stamps := self.write(partial(case_pages, self.target.site, records), problems):
+            if stamps := self.write(
+                partial(pages, self.target.site, receipt.outline.folder, records), problems
+            ):
                 published = self.target.staging.published(case_folders(ids))
                 restyled.append(self.stamped(receipt, published | stamps))
         return restyled, problems, self.take_tally()
@@ -132,12 +134,27 @@ class Worker(pipeline.Worker):
         return stamps
 
 
-def case_files(site: Site, records: Sequence[Record], encoded: Sequence[bytes]) -> Iterator[File]:
+def pages(site: Site, folder: str, records: Sequence[Record]) -> Iterator[File]:
     # Imported here, since a build that changes nothing needs no highlighter.
-    from failuremap.site.bundle import make_bundle
     from failuremap.site.case_page import case_pages
 
-    yield from case_pages(site, records)
+    for record, page in zip(records, case_pages(site, records), strict=True):
+        require_size(folder, record, len(page[1]))
+        yield page
+
+
+def case_files(
+    site: Site, folder: str, records: Sequence[Record], encoded: Sequence[bytes]
+) -> Iterator[File]:
     for record, case_json in zip(records, encoded, strict=True):
+        files = bundle_files(record, case_json)
+        require_size(folder, record, sum(map(len, files.values())))
         yield record_path(record.id), case_json
-        yield bundle_path(record.id), make_bundle(record, case_json)
+        yield bundle_path(record.id), zipped(record.id, files)
+    yield from pages(site, folder, records)
+
+
+def require_size(folder: str, record: Record, size: int) -> None:
+    if size > CASE_BYTES:  # `verify` would refuse it
+        message = f"the page or bundle of {record.id} is over the limit of {CASE_BYTES >> 20} MB"
+        raise refuse(folder, None, message, "Return less, or use fewer fixtures or attempts.")

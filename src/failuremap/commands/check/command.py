@@ -45,10 +45,11 @@ def check(
     try:
         fix = None if candidate is None else read_candidate(candidate)
         request = Request(frozenset(map(str.upper, names)), fix, mutants, strict)
+        # A process for every run: this is the control for the build, which shares them.
         archive, worker = open_archive(root, drafts=True, repairs=False), partial(Worker, request)
         with (
             reporting_os_errors("check"),
-            open_work(archive, worker, jobs, progress, drafts=True) as work,
+            open_work(archive, worker, jobs, progress, drafts=True, share=False) as work,
         ):
             summary.problems += work.notes
             for checked in check_chosen(work, request, names, summary.problems):

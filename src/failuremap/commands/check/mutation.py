@@ -96,7 +96,10 @@ class Editor:
 
     def is_placed(self, node: ast.expr) -> bool:
         """Python 3.11 gives wrong positions inside some f-strings."""
-        tree = parse(f"({self.text(node)})")
+        text = self.text(node)
+        if sum(map(text.count, "([{")) > 8:  # if it is misplaced, the parser may try every reading
+            return False
+        tree = parse(f"({text})")
         return tree is not None and ast.dump(tree.body[0]) == ast.dump(ast.Expr(node))
 
     def edits(self, node: ast.AST) -> Iterator[Edit]:

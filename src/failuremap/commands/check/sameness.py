@@ -22,7 +22,7 @@ T = TypeVar("T")
 def sameness(mechanism: Mechanism, snapshot: Snapshot, runs: Runs) -> Iterator[Problem]:
     yield from islice(repeated_inputs(mechanism, snapshot), PROBLEMS_PER_FILE)
     yield from identical_variants(mechanism, snapshot, runs)
-    yield from identical_implementations(mechanism)
+    yield from identical_implementations(mechanism, runs)
 
 
 def repeats(items: Iterable[tuple[Hashable, T]]) -> Iterator[tuple[T, T]]:
@@ -62,9 +62,10 @@ def identical_variants(mechanism: Mechanism, snapshot: Snapshot, runs: Runs) -> 
         yield Problem(*form.place(snapshot, variant), message, remedy, "warning")
 
 
-def identical_implementations(mechanism: Mechanism) -> Iterator[Problem]:
-    sources = mechanism.variants[0].sources
-    for name, first in repeats((code_of(source), name) for name, source in sources.items()):
+def identical_implementations(mechanism: Mechanism, runs: Runs) -> Iterator[Problem]:
+    variant = mechanism.variants[0]
+    loaded = [name for name in variant.sources if not runs[variant.number, name].fault]
+    for name, first in repeats((code_of(variant.sources[name]), name) for name in loaded):
         message = f"the {name} is identical to the {first}, comments and layout aside"
         remedy = "Make the change that its story tells of, or remove it."
         yield Problem(mechanism.files[name], None, message, remedy, "warning")

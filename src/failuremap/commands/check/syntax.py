@@ -1,4 +1,4 @@
-"""Reads an implementation's code without running it."""
+"""Reads an implementation's code. Only for a source that a run has compiled within its limits."""
 
 import ast
 import warnings

@@ -10,7 +10,7 @@ from failuremap.commands.check.mutation import mutants_of, mutated
 from failuremap.execution.forms import OBSERVERS
 from failuremap.execution.job import Job, job_for
 from failuremap.execution.runner import Runner
-from failuremap.model import REPAIR, Mechanism, Runs
+from failuremap.model import FAILURE, REPAIR, Mechanism, Runs
 from failuremap.problems import Problem, ProblemError, refuse
 
 # Many mutants loop for ever. Each gets this much more than the repair took, not the full timeout.
@@ -22,6 +22,8 @@ def try_mutants(mechanism: Mechanism, runs: Runs, runner: Runner) -> tuple[tuple
     file = mechanism.files.get(REPAIR)
     if not file or not all(runs[each.number, REPAIR].passed for each in mechanism.variants):
         raise skipped(mechanism, "it has no passing repair here", "Mutants need one.")
+    if runs[mechanism.variants[0].number, FAILURE].fault:  # so it may not be safe to parse
+        raise skipped(mechanism, "its failure does not run", "Mend that first.")
     source = mechanism.variants[0].sources[REPAIR]
     mutants = mutants_of(source, CHECKERS[mechanism.form].code_under_test(mechanism))
     if not mutants:

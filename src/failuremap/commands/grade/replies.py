@@ -1,11 +1,11 @@
 """Finds the source in a model's reply."""
 
-import ast
 import re
 import textwrap
-import warnings
 
 from markdown_it import MarkdownIt
+
+from failuremap.archive.python_text import NOT_CODE
 
 MARKDOWN = MarkdownIt("zero").enable(["fence", "list", "blockquote"]).disable("inline")
 FENCE = re.compile("```|~~~")
@@ -22,8 +22,8 @@ def source_in(reply: str, entry: str) -> str:
     text = reply.lstrip("\ufeff").replace("\r\n", "\n").replace("\r", "\n").rstrip() + "\n"
     # No file starts indented, but a completion often starts with a space.
     if text.removesuffix(text.lstrip()).rpartition("\n")[2]:
-        text = (text if is_python(text.lstrip()) else textwrap.dedent(text)).lstrip()
-    if not FENCE.search(text) or is_python(text):
+        text = (textwrap.dedent(text) if is_indented(text) else text).lstrip()
+    if not FENCE.search(NOT_CODE.sub("", text)):  # any that there are stand in strings or comments
         return text
     text = LATE_OPENING.sub(r"\n\1", text)
     fences = [token for token in MARKDOWN.parse(text) if token.type == "fence"]
@@ -39,10 +39,8 @@ def source_in(reply: str, entry: str) -> str:
     return next(filter(defines, choices), (python or blocks)[-1])
 
 
-def is_python(text: str) -> bool:
-    try:
-        with warnings.catch_warnings(action="ignore"):
-            ast.parse(text)
-    except (SyntaxError, ValueError, RecursionError, MemoryError):
-        return False
-    return True
+def is_indented(text: str) -> bool:
+    """Whether all of the code is, rather than its first line alone."""
+    lines = [line for line in NOT_CODE.sub("_", text).split("\n") if line.strip()]
+    first, *others = [len(line) - len(line.lstrip()) for line in lines]
+    return first in others and not (lines[0].rstrip("_ ").endswith(":") and others[0] == first)

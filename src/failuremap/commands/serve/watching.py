@@ -24,8 +24,12 @@ def saves(root: str) -> Iterator[None]:
     while True:
         watched, announced = existing(wanted), False
         try:
+            before = change_times(watched)
             with contextlib.closing(events(watched, polling)) as batches:
                 for paths in batches:
+                    # A folder that was replaced while its watch was being set may have none.
+                    if not announced and change_times(watched) != before:
+                        break
                     if not announced or any(matters(path, watched) for path in paths):
                         announced = True
                         yield
@@ -66,6 +70,10 @@ def source_folders(root: str, last: list[str]) -> list[str]:
 
 def existing(folders: list[str]) -> list[str]:
     return [os.path.realpath(folder) for folder in folders if os.path.isdir(folder)]
+
+
+def change_times(folders: list[str]) -> list[int]:
+    return [os.stat(folder).st_ctime_ns for folder in folders]
 
 
 def matters(path: str, folders: list[str]) -> bool:

@@ -9,6 +9,7 @@ from typing import Literal
 
 from msgspec import Struct
 
+from failuremap.archive.bounds import CASE_BYTES
 from failuremap.archive.files import is_stray, unreadable
 from failuremap.archive.front_matter import CASE_ID
 from failuremap.archive.json_text import DECODER
@@ -18,7 +19,6 @@ from failuremap.records.case_json import decode_record
 from failuremap.site.addresses import CASES, RECORD
 
 SUMS = "SHA256SUMS"
-MOST_BYTES = 128 << 20  # of a file, and of all that a bundle unpacks to
 MOST_MEMBERS = 100
 PLAIN_NAME = re.compile(r"\w[\w.-]{0,99}", re.ASCII)
 AGAIN = "Download or build it again. If this stays, do not rely on the case."
@@ -82,12 +82,12 @@ def require_plain(path: str) -> None:
         raise ProblemError(unreadable(path, error)) from None
     if not stat.S_ISREG(status.st_mode):
         raise refuse(path, None, "this is not a plain file", AGAIN)
-    if status.st_size > MOST_BYTES:
+    if status.st_size > CASE_BYTES:
         raise too_large(path)
 
 
 def too_large(path: str) -> ProblemError:
-    message = f"this is over the limit of {MOST_BYTES >> 20} MB or {MOST_MEMBERS} files"
+    message = f"this is over the limit of {CASE_BYTES >> 20} MB or {MOST_MEMBERS} files"
     return refuse(path, None, message, AGAIN)
 
 
@@ -106,7 +106,7 @@ def read_zip(path: str) -> tuple[str, dict[str, bytes]]:
     try:
         with zipfile.ZipFile(path) as bundle:
             members = bundle.infolist()
-            if len(members) > MOST_MEMBERS or sum(m.file_size for m in members) > MOST_BYTES:
+            if len(members) > MOST_MEMBERS or sum(m.file_size for m in members) > CASE_BYTES:
                 raise too_large(path)
             top, files = members[0].filename.partition("/")[0] if members else "", {}
             for member in members:
@@ -140,7 +140,7 @@ def read_unzipped(folder: str) -> tuple[dict[str, bytes], list[str]]:
     names = set(listed(folder)) - set(files)
     for name in sorted(names & named):
         files[name] = read_file(os.path.join(folder, name))
-        if len(files) > MOST_MEMBERS or sum(map(len, files.values())) > MOST_BYTES:
+        if len(files) > MOST_MEMBERS or sum(map(len, files.values())) > CASE_BYTES:
             raise too_large(folder)
     return files, sorted(name for name in names - named if not is_stray(name))
 

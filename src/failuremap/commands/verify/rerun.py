@@ -27,7 +27,7 @@ def fresh_policy(path: str, require_sandbox: bool) -> tuple[Policy, list[Problem
         remedy = "Use Linux 5.13 or later with Landlock on, or a machine that you can throw away."
         raise refuse("", None, f"nothing was run, as these are off: {'; '.join(missing)}", remedy)
     guards = tuple(guard for guard in policy.guards if guard != "fork")
-    return replace(policy, guards=guards), notes if missing else []
+    return replace(policy, guards=guards, share=False), notes if missing else []
 
 
 def rerun(record: Record, policy: Policy, file: str) -> Iterator[Problem]:

@@ -1,18 +1,26 @@
 """Function form: the entry is called once for each fixture, and judged outside its process."""
 
-from types import CodeType
-
-from msgspec.structs import asdict
-
-from failuremap.execution.harness.supervisor import observe_all
-from failuremap.execution.job import Job, Observed, Start
-from failuremap.execution.policy import Policy
+from failuremap.execution.harness.supervisor import Conversation, observe_all
+from failuremap.execution.job import Job, Observed
+from failuremap.model import Fault
 
 START_SECONDS = 0
+MOST_RESULTS = 64 << 20  # bytes, over all the fixtures of a run
 
 
-def observe(start: Start, code: CodeType, job: Job, policy: Policy) -> Observed:
-    limits = asdict(policy.limits)
-    return observe_all(
-        start, code, job.entry or "", job.fixtures, job.timeout, limits, policy.revive
-    )
+def split_source(source: str) -> tuple[tuple[str, ...], None]:
+    return (source,), None
+
+
+def observe(conversation: Conversation, job: Job, revive: bool) -> Observed | Fault:
+    printed, observations = conversation.load(), []
+    most = conversation.received + MOST_RESULTS
+    for seen in observe_all(conversation, job.fixtures, revive):
+        observations.append(seen)
+        if conversation.received > most:
+            message = f"its results come to over {MOST_RESULTS >> 20} MB, the limit for a run"
+            return Fault(message, "Return less, or use fewer fixtures.", kind="size")
+    # Python gives a warning only once in a process, so the next run could lack it.
+    if printed or any("printed" in seen for seen in observations):
+        conversation.stop()
+    return observations, printed

@@ -11,10 +11,17 @@ import json
 import os
 import sys
 
-from failuremap.execution.harness.child import apply_limits, execute, prepare, receive
+from failuremap.execution.harness.child import (
+    LoadError,
+    Task,
+    apply_limits,
+    begin,
+    execute,
+    prepare,
+)
 from failuremap.execution.harness.fresh import FreshProcess
-from failuremap.execution.harness.supervisor import LoadError, compile_source, observe_all
-from failuremap.execution.harness.values import MAX_DIGITS
+from failuremap.execution.harness.supervisor import Conversation, observe_all
+from failuremap.execution.harness.values import MAX_DIGITS, arguments
 
 
 def check(path: str) -> int:
@@ -34,13 +41,18 @@ def check(path: str) -> int:
         print(f"check.py: {error}", file=sys.stderr)
         return 2
     start = functools.partial(FreshProcess, [here, "--child"], 0)
+    terms = os.path.basename(path), case["entry"], case["timeout"], case["limits"]
+    conversation = Conversation(start, source, *terms)
     try:
-        code = compile_source(source, os.path.basename(path))
-        seen, _ = observe_all(start, code, case["entry"], fixtures, case["timeout"], case["limits"])
+        conversation.begin([(None, list(map(arguments, fixtures)))])
+        conversation.load()
+        seen = list(observe_all(conversation, fixtures))
     except LoadError as error:
         reason, line = error.args
         print(f"{path}:{line or 1}: {reason}", file=sys.stderr)
         seen = []
+    finally:
+        conversation.stop()
     passed = bool(seen) and all(observation["passed"] for observation in seen)
     print(json.dumps({"observations": seen, "passed": passed}))
     return 0 if passed else 1
@@ -51,10 +63,11 @@ def main() -> int:
         sys.exit("check.py needs Python 3.11 or later.")
     if sys.argv[1:] == ["--child"]:
         prepare()
-        memory, seconds, job = receive(0)
-        apply_limits(memory, seconds)
-        execute(job, os.dup(1))
-        os._exit(0)
+        task = Task(0)
+        apply_limits(task.memory, task.seconds)
+        code = begin(task)
+        task.report('{"value": null}')
+        os._exit(execute(task, code, task.runs[0]))
     if len(sys.argv) != 2 or sys.argv[1].startswith("-"):
         print("usage: python check.py FILE", file=sys.stderr)
         return 2

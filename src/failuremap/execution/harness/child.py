@@ -1,4 +1,4 @@
-"""The inside of a run: loads the source, calls it, and reports what came back.
+"""The inside of a run: compiles and loads the source, calls it, and reports what came back.
 
 This side is given inputs only. Reports travel on the same pipe as what the code prints, behind
 a random mark, so each piece of output falls to the call that printed it.
@@ -9,15 +9,18 @@ from __future__ import annotations
 import _thread
 import atexit
 import gc
+import io
 import marshal
 import os
-import site
 import sys
+import time
+from json import dumps
 
-from failuremap.execution.harness.values import MAX_DIGITS, TooLargeError, plain, tag
+from failuremap.execution.harness.values import MAX_DIGITS, OWN, TooLargeError, plain, tag
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from types import CodeType
     from typing import Any
 
 try:
@@ -25,20 +28,34 @@ try:
 except ImportError:
     resource = None  # type: ignore[assignment]
 
-try:
-    # What json.dumps sets up for every call, made once.
-    from _json import encode_basestring_ascii, make_encoder
-
-    encode = make_encoder(None, repr, encode_basestring_ascii, None, ": ", ", ", False, False, True)
-
-    def dumps(data: Any) -> str:
-        return "".join(encode(data, 0))
-
-except (ImportError, TypeError):  # it is private, and a bundle must outlive this Python
-    from json import dumps  # type: ignore[assignment]
-
-
 RESERVE: list[bytes] = []
+STARTUP_VARIABLES = ("LD_LIBRARY_PATH", "LD_BIND_NOW", "MIMALLOC_ARENA_RESERVE")
+start_thread = _thread.start_new_thread
+
+
+class LoadError(Exception):
+    """The source gave no function to call. Arguments: the reason, and a line or None."""
+
+
+class Task:
+    """What a process is sent. `runs` has each one's N, or None, and its calls, marshalled."""
+
+    def __init__(self, descriptor: int) -> None:
+        chunks = []
+        while chunk := os.read(descriptor, 1 << 14):  # the input is empty from then on
+            chunks.append(chunk)
+        if not chunks:
+            os._exit(0)
+        limits, program, self.mark, self.runs = marshal.loads(b"".join(chunks))
+        self.memory, self.seconds, self.room = limits
+        self.source, self.code, self.filename, self.entry, self.placeholder = program
+        self.pid, self.channel = os.getpid(), -1
+
+    def report(self, text: str) -> None:
+        flush()
+        data = self.mark + text.encode() + b"\n"
+        while data and os.getpid() == self.pid:  # a copy forked by the code stays silent
+            data = data[os.write(self.channel, data) :]
 
 
 def reserve_memory() -> None:
@@ -50,23 +67,29 @@ def reserve_memory() -> None:
 
 
 def prepare() -> None:
-    """Make this interpreter look as `python file.py` does, though it started without `site`."""
-    site.setquit()
-    for name in ("LD_LIBRARY_PATH", "LD_BIND_NOW"):
+    """Make this interpreter look as `python file.py` does, with none of the harness's modules."""
+    for name in STARTUP_VARIABLES:
         os.environ.pop(name, None)
+    loaded = list(sys.modules)
+    for name in loaded[loaded.index("__main__") + 1 :]:  # those before it came with Python's start
+        del sys.modules[name]
+    site = __import__("site")  # under -S it adds no packages
+    site.setquit()
+    site.setcopyright()
+    site.sethelper()
     _thread.stack_size(2 << 20)  # stacks count against the memory limit
+    vars(_thread).update(start_new_thread=start_thread_patiently)
     reserve_memory()
 
 
-def receive(descriptor: int) -> tuple[Any, ...]:
-    """The limits on memory and time, and the job. The input is empty from then on."""
-    chunks = []
-    while chunk := os.read(descriptor, 4096):
-        chunks.append(chunk)
-    if not chunks:
-        os._exit(0)
-    message: tuple[Any, ...] = marshal.loads(b"".join(chunks))
-    return message
+def start_thread_patiently(*arguments: Any) -> Any:
+    """A joined thread holds its stack for a moment longer, which must not decide a verdict."""
+    for _ in range(100):
+        try:
+            return start_thread(*arguments)
+        except RuntimeError:
+            time.sleep(0.002)
+    return start_thread(*arguments)
 
 
 def apply_limits(memory: int, seconds: int) -> bool:
@@ -104,9 +127,13 @@ def describe(error: BaseException, filename: str) -> dict[str, Any]:
         message = str(error)[:500]
     except BaseException:
         message = ""
-    kind = type(error)
+    kind, module = type(error), sys.modules.get("case")
+    own = [
+        each for each in kind.__mro__ if getattr(module, "__dict__", {}).get(each.__name__) is each
+    ]
+    classes = [f"{each.__module__}.{each.__name__}" for each in kind.__mro__]
     return {
-        "raised": [f"{each.__module__}.{each.__name__}" for each in kind.__mro__],
+        "raised": classes + [f"{OWN}.{each.__name__}" for each in own],
         "detail": kind.__name__ + (f": {message}" if message else ""),
         "line": line,
     }
@@ -140,42 +167,61 @@ def flush() -> None:
             pass
 
 
-def report(channel: int, pid: int, mark: bytes, text: str) -> None:
-    flush()
-    data = mark + text.encode() + b"\n"
-    while data and os.getpid() == pid:  # a copy forked by the code stays silent
-        data = data[os.write(channel, data) :]
+def compile_source(source: str | bytes, filename: str) -> CodeType:
+    stderr, sys.stderr = sys.stderr, io.StringIO()  # a SyntaxWarning is no output of the code
+    try:
+        return compile(source, filename, "exec", dont_inherit=True, optimize=0)
+    except SyntaxError as error:
+        reason, line = f"{type(error).__name__}: {error.msg}", error.lineno
+    except (ValueError, RecursionError, MemoryError, SystemError) as error:
+        reason, line = f"{type(error).__name__}: {error}".removesuffix(": "), None
+    finally:
+        sys.stderr = stderr
+    raise LoadError(f"does not load: {reason}", line)
 
 
-def execute(job: tuple[Any, ...], channel: int) -> None:
-    """Runs the job, reporting on `channel`. Returns only if it is a function that has loaded."""
-    mark, code, entry, calls, room = job
-    pid, filename, script = os.getpid(), code.co_filename, entry is None
-    name = "__main__" if script else "case"
-    module = sys.modules[name] = type(sys)(name)
-    module.__file__ = filename
-    sys.argv = [filename]
-    if script:
-        os.dup2(os.open(os.devnull, os.O_WRONLY), 2)  # it must not hide the last line of output
+def begin(task: Task) -> bytes:
+    """Call inside the limits. Gives the code marshalled, so that each run can have a new copy."""
+    sys.argv, task.channel = [task.filename], os.dup(1)
+    if task.entry is None:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), 2)  # it must not hide a script's last line
         sys.setrecursionlimit(sys.getrecursionlimit() + 4)  # for the frames of this harness
+    try:
+        return task.code or marshal.dumps(compile_source(task.source, task.filename))
+    except LoadError as error:
+        task.report(dumps({"raised": [""], "detail": error.args[0], "line": error.args[1]}))
+        os._exit(1)
+
+
+def execute(task: Task, marshalled: bytes, run: bytes) -> int:
+    """One run, in a new module. Gives a script's exit code, and returns only if the code loaded."""
+    code, (number, calls) = marshal.loads(marshalled), marshal.loads(run)
+    if number is not None:
+        constants = (number if each == task.placeholder else each for each in code.co_consts)
+        code = code.replace(co_consts=tuple(constants))
+    name = "__main__" if task.entry is None else "case"
+    module = sys.modules[name] = type(sys)(name)
+    module.__file__ = task.filename
     status: Any = 0
     try:
         exec(code, module.__dict__)
     except BaseException as error:
-        if not (script and isinstance(error, SystemExit)):
-            report(channel, pid, mark, dumps(describe(error, filename)))
+        if task.entry is not None or not isinstance(error, SystemExit):
+            task.report(dumps(describe(error, task.filename)))
             os._exit(1)
         status = error.code or 0
-    if script:
+    if task.entry is None:
         if threading := sys.modules.get("threading"):
             threading._shutdown()
         atexit._run_exitfuncs()
-        flush()
-        os._exit(status & 255 if isinstance(status, int) else 1)
-    function = module.__dict__.get(entry)
-    report(channel, pid, mark, '{"value": true}' if callable(function) else '{"value": false}')
+        status = status & 255 if isinstance(status, int) else 1
+        task.report(dumps({"value": status}))
+        return int(status)
+    function = module.__dict__.get(task.entry)
+    task.report('{"value": true}' if callable(function) else '{"value": false}')
     for arguments in calls:
-        report(channel, pid, mark, call(function, arguments, filename, room))
+        task.report(call(function, arguments, task.filename, task.room))
         if not RESERVE:
             gc.collect()
             reserve_memory()
+    return 0

@@ -24,6 +24,7 @@ def clean_environment(scratch: str, hash_seed: int) -> dict[str, str]:
         "LC_ALL": "C",
         "TZ": "UTC",
         "LD_BIND_NOW": "1",  # else each forked child looks up C functions again
+        "MIMALLOC_ARENA_RESERVE": "0",  # else a free-threaded Python starts by reserving 1 GB
         "MALLOC_ARENA_MAX": "1",  # else each thread reserves 64 MB of the memory limit
     }
 

@@ -8,10 +8,10 @@ import math
 import os
 import signal
 import time
-from collections.abc import Callable
-from types import CodeType
+from collections.abc import Callable, Iterator
 from typing import Any, Protocol
 
+from failuremap.execution.harness.child import LoadError
 from failuremap.execution.harness.values import MAX_DEPTH, arguments, judge, without_addresses
 
 LOAD_SECONDS = 5  # on top of the time limit, to start an interpreter and import modules
@@ -32,10 +32,6 @@ class Process(Protocol):
 
     def stop(self) -> None:
         """End it, and all that it started."""
-
-
-class LoadError(Exception):
-    """The source gave no function to call. Arguments: the reason, and a line or None."""
 
 
 def finite(text: str) -> float:
@@ -86,37 +82,66 @@ def ending(status: int) -> dict[str, Any]:
     return {"outcome": "crashed", "detail": f"The process {how}.", "status": status}
 
 
-def pack_job(job: dict[str, Any], mark: bytes) -> bytes:
-    """What `receive` and `execute` take."""
-    work = mark, job["code"], job["entry"], job["calls"], job["result"]
-    return marshal.dumps((job["memory"], job["seconds"], work))
-
-
 class Conversation:
-    """One process, from its job to its last report."""
+    """The processes that run one source, one at a time, and what they report."""
 
-    def __init__(self, start: Callable[[bytes], Process], job: dict[str, Any]) -> None:
-        self.job = job
+    def __init__(
+        self,
+        start: Callable[[bytes], Process],
+        source: bytes,
+        filename: str,
+        entry: str | None,
+        seconds: float,
+        limits: dict[str, int],
+    ) -> None:
+        self.start, self.source, self.filename, self.entry = start, source, filename, entry
+        self.seconds, self.memory = seconds, limits["memory_mb"] << 20
+        self.room = limits["result_kb"] << 10
+        # A script's results are part of its output.
+        self.most_output = (limits["output_kb"] << 10) + self.room * (entry is None)
+        self.code = b""  # once a process has compiled the source
+        self.placeholder = 0  # stands in the source where each run puts its N
+        self.running = False
+        self.received = 0
+
+    def begin(self, runs: list[tuple[int | None, list[Any]]]) -> Any:
+        """Start a process on these runs, each an N and calls. Gives what it says once ready."""
+        self.stop()
+        cpu = sum(4 * (self.seconds * (len(calls) + 1) + 2 * LOAD_SECONDS) for _, calls in runs)
+        source = b"" if self.code else self.source
+        program = source, self.code, self.filename, self.entry, self.placeholder
         self.mark = b"\0" + os.urandom(8).hex().encode()
-        self.process = start(pack_job(job, self.mark))
-        self.unread = bytearray()
-        self.credited = 0.0
+        self.unread, self.credited = bytearray(), 0.0
+        limits, packed = (self.memory, int(cpu), self.room), list(map(marshal.dumps, runs))
+        self.process = self.start(marshal.dumps((limits, program, self.mark, packed)))
+        self.running = True
+        report, _ = self.next_report(self.seconds + LOAD_SECONDS)
+        if "value" not in report:
+            lead = "" if "raised" in report else "does not compile: "
+            raise LoadError(lead + report["detail"], report.get("line"))
+        return report["value"]
+
+    def stop(self) -> None:
+        if self.running:
+            self.running = False
+            self.process.stop()
 
     def next_report(self, seconds: float) -> tuple[dict[str, Any], bytes]:
         """The next report, or one that says why there is none, and the output before it."""
-        unread, most = self.unread, self.job["output"]
+        unread, most = self.unread, self.most_output
         deadline = time.monotonic() + seconds
         latest = deadline + 50 * seconds
         status = None
         while True:
             start = unread.find(self.mark)
             printed = start if start >= 0 else len(unread) - len(self.mark)
-            if printed > most or len(unread) > printed + self.job["result"] + (1 << 17):
+            if printed > most or len(unread) > printed + self.room + (1 << 17):
                 detail = f"Stopped after printing more than {most >> 10} KB."
                 return {"outcome": "crashed", "detail": detail}, bytes(unread[:most])
             if start >= 0 and (end := unread.find(b"\n", start)) >= 0:
                 output, line = bytes(unread[:start]), bytes(unread[start + len(self.mark) : end])
                 del unread[: end + 1]
+                self.received += len(line)
                 return parse_report(line), output
             late = time.monotonic() > deadline
             if chunk := self.process.read(0 if late and status is None else POLL_SECONDS):
@@ -141,14 +166,14 @@ class Conversation:
                     output = bytes(unread).partition(self.mark)[0]
                     return {"outcome": "timeout", "detail": detail}, output
 
-    def load(self, seconds: float) -> str:
+    def load(self) -> str:
         """Wait for the entry function, and give what was printed on the way."""
-        report, output = self.next_report(seconds + LOAD_SECONDS)
+        report, output = self.next_report(self.seconds + LOAD_SECONDS)
         if "value" not in report:
             reason = repeatable(report["detail"], self.process.scratch)
             raise LoadError(f"does not load: {reason}", report.get("line"))
         if not report["value"]:
-            raise LoadError(f"defines no function named {self.job['entry']}", None)
+            raise LoadError(f"defines no function named {self.entry}", None)
         return shown(output, self.process.scratch)
 
 
@@ -174,57 +199,19 @@ def observe(
     return judge(fixture, report)
 
 
-def make_job(
-    code: CodeType, entry: str | None, calls: list[Any], seconds: float, limits: dict[str, int]
-) -> dict[str, Any]:
-    return {
-        "code": code,
-        "entry": entry,
-        "calls": calls,
-        "memory": limits["memory_mb"] << 20,
-        "output": limits["output_kb"] << 10,
-        "result": limits["result_kb"] << 10,
-        "seconds": int(4 * (seconds * (len(calls) + 1) + LOAD_SECONDS)),
-    }
-
-
 def observe_all(
-    start: Callable[[bytes], Process],
-    code: CodeType,
-    entry: str,
-    fixtures: list[dict[str, Any]],
-    seconds: float,
-    limits: dict[str, int],
-    revive: bool = True,
-) -> tuple[list[dict[str, Any]], str]:
-    """The fixtures' observations, and what loading printed.
+    conversation: Conversation, fixtures: list[dict[str, Any]], revive: bool = True
+) -> Iterator[dict[str, Any]]:
+    """The fixtures' observations, from a process that has loaded the source.
 
     After a timeout or crash, a new process takes the remaining fixtures, if `revive` is set.
     """
-    observations: list[dict[str, Any]] = []
-    printed = ""
-    while remaining := fixtures[len(observations) :]:
-        calls = [arguments(fixture) for fixture in remaining]
-        conversation = Conversation(start, make_job(code, entry, calls, seconds, limits))
-        try:
-            printed = conversation.load(seconds)
-            for fixture in remaining:
-                report, output = conversation.next_report(seconds)
-                observations.append(observe(fixture, report, output, conversation.process.scratch))
-                if observations[-1]["outcome"] in FATAL:
-                    break
-        finally:
-            conversation.process.stop()
-        if not revive:
-            break
-    return observations, printed
-
-
-def compile_source(source: str | bytes, filename: str) -> CodeType:
-    try:
-        return compile(source, filename, "exec", dont_inherit=True, optimize=0)
-    except SyntaxError as error:
-        reason = f"does not load: {type(error).__name__}: {error.msg}"
-        raise LoadError(reason, error.lineno) from None
-    except (ValueError, RecursionError, MemoryError) as error:
-        raise LoadError(f"does not load: {type(error).__name__}: {error}", None) from None
+    for number, fixture in enumerate(fixtures, 1):
+        report, output = conversation.next_report(conversation.seconds)
+        yield (seen := observe(fixture, report, output, conversation.process.scratch))
+        if seen["outcome"] in FATAL:
+            conversation.stop()
+            if not revive or number == len(fixtures):
+                return
+            conversation.begin([(None, list(map(arguments, fixtures[number:])))])
+            conversation.load()

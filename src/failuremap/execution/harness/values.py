@@ -17,6 +17,7 @@ if TYPE_CHECKING:
 MAX_DEPTH = 100
 MAX_DIGITS = 100_000
 TAG_LENGTH = 1000
+OWN = "<source>"  # stands for the module of a class that the source binds under its own name
 SMALL = 1 << 64  # an integer below this needs no check of its length
 NESTED = frozenset((list, dict))
 # Other objects are recorded by class alone: their repr may hold anything.
@@ -182,7 +183,7 @@ def same_checks(one: Any, other: Any) -> bool:
 def is_raised(name: str, classes: list[str]) -> bool:
     """Whether `name` is among an exception's classes, which are given as module.Class."""
     if isinstance(builtin := getattr(builtins, name, None), type):
-        return f"builtins.{builtin.__name__}" in classes
+        return f"builtins.{builtin.__name__}" in classes or f"{OWN}.{name}" in classes
     package, wanted = name.partition(".")[0], name.rpartition(".")[2]
     return any(
         each.endswith("." + wanted)

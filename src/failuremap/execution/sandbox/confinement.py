@@ -26,7 +26,7 @@ except (ImportError, OSError):  # another system, or a Python without ctypes
 class Confinement:
     """Does the slow part once, so that a forked child only has to enter."""
 
-    def __init__(self, guards: list[str], readable: list[str]) -> None:
+    def __init__(self, guards: list[str], readable: list[str], landlock_version: int) -> None:
         self.limited = "limits" in guards
         self.steps: list[Callable[[], object]] = []
         self.die_with_parent: Callable[[], object] = lambda: None
@@ -35,7 +35,7 @@ class Confinement:
         if "landlock" in guards or "seccomp" in guards:
             kernel.prctl(kernel.PR_SET_NO_NEW_PRIVS, 1)
         if "landlock" in guards:
-            self.steps += landlock.restriction(readable, os.getcwd())
+            self.steps += landlock.restriction(readable, os.getcwd(), landlock_version)
         if "seccomp" in guards:
             self.steps.append(seccomp.install_first_filter().install)
 
@@ -51,13 +51,35 @@ def adopt_orphans() -> None:
         kernel.prctl(kernel.PR_SET_CHILD_SUBREAPER, 1)
 
 
+def landlock_version() -> int:
+    try:
+        return landlock.version() if LINUX else 0
+    except OSError:
+        return 0
+
+
+def shared_libraries() -> list[str]:
+    """The files that loading Python's own extension modules maps, wherever they are."""
+    for folder in filter(os.path.isdir, sys.path):
+        for name in os.listdir(folder):
+            if name.endswith(".so") and not name.startswith("_test"):
+                kernel.libc.dlopen(os.fsencode(f"{folder}/{name}"), os.RTLD_LAZY)
+    with open("/proc/self/maps", "rb") as file:
+        mapped = [os.fsdecode(line.rstrip(b"\n").split(maxsplit=5)[-1]) for line in file]
+    return sorted({path for path in mapped if ".so" in path and os.path.isfile(path)})
+
+
 def working_guards(memory: int) -> list[str]:
     """Try each guard on this process, which is good for nothing afterwards."""
     # On macOS, system libraries may crash in a child that was forked but not executed.
     working = ["fork"] if hasattr(os, "fork") and sys.platform != "darwin" else []
+    try:
+        adopt_orphans()  # a fork server must, to end what its children start
+    except OSError:
+        working = []
     for guard in ("limits", "landlock", "seccomp") if LINUX else ("limits",):
         try:
-            Confinement([guard], []).enter(memory, 60)
+            Confinement([guard], [], landlock_version()).enter(memory, 60)
         except OSError:
             continue
         working.append(guard)

@@ -20,9 +20,12 @@ TRUNCATE = 1 << 14
 RIGHTS = {1: 13, 2: 14, 3: 15, 4: 15}
 
 
-def make_ruleset(readable: list[str], scratch: str) -> int:
+def version() -> int:
+    return syscall(CREATE_RULESET, 0, 0, 1)
+
+
+def make_ruleset(readable: list[str], scratch: str, version: int) -> int:
     """A ruleset, as a descriptor that any number of children can apply."""
-    version = syscall(CREATE_RULESET, 0, 0, 1)
     handled = (1 << RIGHTS.get(version, 16)) - 1
     attributes = ctypes.c_uint64(handled)
     ruleset = syscall(CREATE_RULESET, ctypes.addressof(attributes), 8)
@@ -42,7 +45,7 @@ def make_ruleset(readable: list[str], scratch: str) -> int:
     return ruleset
 
 
-def restriction(readable: list[str], scratch: str) -> list[Callable[[], object]]:
+def restriction(readable: list[str], scratch: str, version: int) -> list[Callable[[], object]]:
     """The steps by which each child confines itself."""
-    ruleset = make_ruleset(readable, scratch)
+    ruleset = make_ruleset(readable, scratch, version)
     return [prepared("syscall", RESTRICT_SELF, ruleset), prepared("close", ruleset)]

@@ -52,8 +52,11 @@ def when(
 
 def allowed_to_all(column: int, audit: int) -> list[bytes]:
     def opening(flags: int) -> list[bytes]:
-        # Before its third version, Landlock lets a read-only open truncate.
-        return [*when(flags, (os.O_TRUNC,), [DENY], os.O_TRUNC | os.O_ACCMODE), ALLOW]
+        # Before its third version, Landlock stops truncation only by refusing to open for writing.
+        # So deny it in a read-only open, and deny the mode that asks for no access at all.
+        neither = os.O_WRONLY | os.O_RDWR
+        denied = (os.O_TRUNC, neither, neither | os.O_TRUNC)
+        return [*when(flags, denied, [DENY], neither | os.O_TRUNC), ALLOW]
 
     # A datagram pair could still send to other sockets by path.
     stream = when(1, (SOCK_STREAM,), [ALLOW], 0xF)

@@ -1,11 +1,10 @@
 """Script form: a source runs by itself, and holds its own inputs."""
 
-import ast
 import re
-import warnings
 from functools import lru_cache
 from typing import Any
 
+from failuremap.archive.python_text import literal
 from failuremap.execution.harness.values import TooLargeError, equal, plain
 from failuremap.model import FAILURE, Record
 from failuremap.site.cells import written
@@ -49,7 +48,6 @@ def inputs(record: Record) -> list[str]:
 @lru_cache(maxsize=2)
 def _literal(assignment: str) -> Any:
     try:
-        with warnings.catch_warnings(action="ignore"):  # about the script's escapes
-            return ast.literal_eval(assignment.partition("=")[2].strip())
-    except (SyntaxError, ValueError, TypeError, MemoryError, RecursionError):
+        return literal(assignment.partition("=")[2])
+    except (ValueError, TypeError):
         return None

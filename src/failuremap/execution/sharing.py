@@ -1,0 +1,143 @@
+"""Lets the variants of one source share a process, if it can change nothing outside its module.
+
+Code reaches other objects only through builtins, imports and attributes. So it may share if it
+sets no attribute, and every name of those three kinds is listed here. From these names no mutable
+container or unlisted module can be reached, and nothing is called that alters a shared object; a
+test walks them to hold that. When in doubt, leave a name out: it only costs time.
+
+This runs in the sandbox, after the source is compiled and before any of it has run.
+"""
+
+from __future__ import annotations
+
+import builtins
+import gc
+import marshal
+import opcode
+import sys
+
+from failuremap.execution.harness.child import Task
+
+try:
+    from resource import RUSAGE_SELF, getrusage
+except ImportError:  # then there is no limit on memory either
+    getrusage = None  # type: ignore[assignment]
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterator
+    from types import CodeType
+
+# Each module, with the attributes that its functions and values add to those of the builtin types.
+MODULES = {
+    "bisect": "bisect bisect_left bisect_right insort insort_left insort_right",
+    "calendar": "isleap leapdays monthrange timegm",
+    "collections": """Counter OrderedDict defaultdict deque namedtuple appendleft elements
+        extendleft maxlen most_common move_to_end popleft rotate subtract total""",
+    "datetime": """UTC date datetime time timedelta timezone astimezone combine day days
+        fromisocalendar fromisoformat fromordinal fromtimestamp hour isocalendar isoformat
+        isoweekday microsecond microseconds minute month second seconds strftime strptime timestamp
+        toordinal total_seconds tzinfo utc utcoffset weekday year""",
+    "decimal": """Decimal InvalidOperation ROUND_CEILING ROUND_DOWN ROUND_FLOOR ROUND_HALF_DOWN
+        ROUND_HALF_EVEN ROUND_HALF_UP ROUND_UP normalize quantize scaleb to_integral_value""",
+    "fractions": "Fraction limit_denominator",
+    "functools": "cache cmp_to_key lru_cache partial reduce",
+    "heapq": "heapify heappop heappush heappushpop heapreplace merge nlargest nsmallest",
+    "itertools": """accumulate chain combinations combinations_with_replacement compress cycle
+        dropwhile filterfalse from_iterable groupby islice pairwise permutations product repeat
+        starmap takewhile tee zip_longest""",
+    "json": "JSONDecodeError dumps loads",
+    "math": """acos asin atan atan2 ceil comb copysign cos degrees dist e exp fabs factorial floor
+        fmod frexp fsum gcd hypot inf isclose isfinite isinf isnan isqrt lcm ldexp log log10 log1p
+        log2 modf nan nextafter perm pi pow prod radians sin sqrt tan tau trunc ulp""",
+    "re": """A ASCII DOTALL I IGNORECASE M MULTILINE S VERBOSE X compile end escape findall finditer
+        fullmatch group groupdict groups match search span start sub subn""",
+    "string": "ascii_letters ascii_lowercase ascii_uppercase digits hexdigits punctuation",
+    "struct": "calcsize error iter_unpack pack unpack unpack_from",
+    "sys": "epsilon exit float_info max maxsize min",
+    "unicodedata": "bidirectional category combining east_asian_width normalize",
+}
+# Not `type`, which leads to metaclasses that set attributes on whatever they are given.
+BUILTINS = """abs all any ascii bin bool bytearray bytes callable chr complex dict divmod enumerate
+    filter float format frozenset hash hex int isinstance issubclass iter len list map max min next
+    object oct ord pow print range repr reversed round set slice sorted str sum tuple zip
+    NotImplemented __doc__ __name__"""
+
+PLAIN_TYPES = (bytearray, bytes, complex, dict, float, int, list, set, str, tuple)
+ATTRIBUTES = {name for kind in PLAIN_TYPES for name in dir(kind) if name[0] != "_"}
+ATTRIBUTES |= {"__name__", "args", *" ".join(MODULES.values()).split()}
+ATTRIBUTES -= {"format", "format_map"}  # their fields read any attribute
+REFUSED_GLOBALS = {
+    name
+    for name, value in vars(builtins).items()
+    if name not in BUILTINS.split()
+    and not (isinstance(value, type) and issubclass(value, BaseException))
+} | {"__builtins__", "copyright", "credits", "exit", "help", "license", "quit"}
+
+
+def codes(*names: str) -> set[int]:
+    return {opcode.opmap[name] for name in names if name in opcode.opmap}
+
+
+READS_ATTRIBUTE = codes("LOAD_ATTR", "LOAD_METHOD", "IMPORT_FROM")
+READS_GLOBAL = codes("LOAD_GLOBAL", "LOAD_NAME", "LOAD_FROM_DICT_OR_GLOBALS")
+BINDS_GLOBAL = codes("STORE_GLOBAL", "STORE_NAME", "DELETE_GLOBAL", "DELETE_NAME")
+IMPORTS = codes("IMPORT_NAME")
+# The lowest bit of these instructions' argument is a flag.
+FLAGGED = codes("LOAD_GLOBAL", *["LOAD_ATTR"] * (sys.version_info >= (3, 12)))
+# All that take a name, and a class pattern, which reads the attributes that a constant names.
+WATCHED = {*opcode.hasname, *codes("MATCH_CLASS")}
+KNOWN_PYTHON = sys.implementation.name == "cpython" and sys.version_info < (3, 15)
+MOST_GROWTH_KB = 16 << 10  # past this, the next run would not have all the memory that is its due
+
+
+def keeps_to_itself(code: CodeType) -> bool:
+    if any(type(each) is tuple and each == ("*",) for each in code.co_consts):  # import *
+        return False
+    data, argument = code.co_code, 0
+    for instruction, low in zip(data[::2], data[1::2], strict=True):
+        if instruction == opcode.EXTENDED_ARG:
+            argument = (argument | low) << 8
+            continue
+        if instruction in WATCHED and instruction not in BINDS_GLOBAL:
+            if instruction in READS_GLOBAL:
+                allowed = name_at(code, instruction, argument | low) not in REFUSED_GLOBALS
+            elif instruction in READS_ATTRIBUTE:
+                allowed = name_at(code, instruction, argument | low) in ATTRIBUTES
+            else:
+                allowed = instruction in IMPORTS and code.co_names[argument | low] in MODULES
+            if not allowed:
+                return False
+        argument = 0
+    return all(keeps_to_itself(each) for each in code.co_consts if type(each) is type(code))
+
+
+def name_at(code: CodeType, instruction: int, argument: int) -> str:
+    return code.co_names[argument >> (instruction in FLAGGED)]
+
+
+def shared_runs(task: Task, code: bytes) -> Iterator[bytes]:
+    """The runs that this process takes, each announced by a report.
+
+    The first says true if more may follow. If not, it hands back the code for other processes.
+    """
+    several = len(task.runs) > 1
+    if not (several and KNOWN_PYTHON and keeps_to_itself(marshal.loads(code))):
+        handed = code.hex() if several and 2 * len(code) < task.room else ""
+        task.report(f'{{"value": "{handed}"}}')
+        gc.collect()  # as between shared runs, so that collections fall at the same moments
+        yield task.runs[0]
+        return
+    most = peak_memory() + MOST_GROWTH_KB
+    for run in task.runs:
+        sys.modules.pop("__main__" if task.entry is None else "case", None)
+        # A finalizer of the last run may leave garbage of its own.
+        if (gc.collect() and gc.collect()) or peak_memory() > most:
+            return
+        task.report('{"value": true}')
+        yield run
+
+
+def peak_memory() -> int:
+    peak = 0 if getrusage is None else getrusage(RUSAGE_SELF).ru_maxrss
+    return peak >> 10 if sys.platform == "darwin" else peak

@@ -1,0 +1,78 @@
+"""Starts the processes of runs: forked from a server where that works, and else fresh."""
+
+import re
+from collections import Counter
+from collections.abc import Callable
+from functools import partial
+
+from failuremap.archive.python_text import STRING
+from failuremap.execution.forked import ForkServer
+from failuremap.execution.harness.fresh import FreshProcess
+from failuremap.execution.harness.supervisor import Process
+from failuremap.execution.policy import LAUNCH, Policy, readable_libraries
+
+# Slow to import, and known to do nothing then but define their names.
+PRELOADED = frozenset(
+    """base64 bisect calendar collections collections.abc contextlib copy csv ctypes dataclasses
+    datetime decimal enum fractions functools hashlib heapq json math operator random re statistics
+    string struct textwrap typing unicodedata zlib""".split()  # noqa: SIM905
+)
+# A line that only imports, after any that do nothing.
+IMPORT = re.compile(
+    rf"(?:[ \t]*+(?:#.*+)?\n|{STRING}\n)*+"
+    r"(?:from +([\w.]++) +import\b|import +)([\w., ]*+)(?:#.*+)?\n"
+)
+WORTH_A_SERVER = 4  # processes that import the same modules: by then a server would have paid
+MOST_SERVERS = 6
+
+
+def first_imports(source: str) -> tuple[str, ...]:
+    """Modules that the source imports before it does anything else.
+
+    Loading just these ahead of time leaves a run with the very modules that plain Python has.
+    """
+    names, at = set(), 0
+    while found := IMPORT.match(source, at):
+        names |= (
+            {found[1]}
+            if found[1]
+            else {each.split(" as ")[0].strip() for each in found[2].split(",")}
+        )
+        at = found.end()
+    return tuple(sorted(names & PRELOADED))
+
+
+class Starter:
+    def __init__(self, policy: Policy) -> None:
+        self.policy = policy
+        self.servers: dict[tuple[str, ...], ForkServer] = {}  # by modules, the latest used last
+        self.wanted = Counter[tuple[str, ...]]()
+
+    def close(self) -> None:
+        while self.servers:
+            self.servers.popitem()[1].close()
+
+    def for_source(self, source: str) -> Callable[[bytes], Process]:
+        if "fork" in self.policy.guards:
+            return partial(self.fork, first_imports(source))
+        return partial(FreshProcess, self.command("fresh", ()), self.policy.hash_seed)
+
+    def fork(self, modules: tuple[str, ...], task: bytes) -> Process:
+        if modules not in self.servers:
+            self.wanted[modules] += 1
+            modules = modules if self.wanted[modules] >= WORTH_A_SERVER else ()
+        if modules in self.servers:
+            self.servers[modules] = self.servers.pop(modules)
+        else:
+            if len(self.servers) == MOST_SERVERS:
+                self.servers.pop(next(iter(self.servers))).close()
+            del self.wanted[modules]
+            self.servers[modules] = ForkServer()
+            self.servers[modules].open(self.command("fork", modules), self.policy.hash_seed)
+        return self.servers[modules].start(task)
+
+    def command(self, mode: str, modules: tuple[str, ...]) -> list[str]:
+        guards, readable = self.policy.guards, self.policy.readable
+        libraries = readable_libraries(readable) if "landlock" in guards else []
+        terms = ",".join(guards), ",".join(modules), str(self.policy.landlock_version)
+        return [LAUNCH, mode, *terms, *readable, *libraries]
