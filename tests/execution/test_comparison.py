@@ -149,6 +149,19 @@ def test_text_is_tagged_only_where_json_would_change_it(text):
     assert (plain(text) == text) == (json.loads(json.dumps(text)) == text)
 
 
+def test_check_py_does_without_the_private_encoder(archive, tmp_path):
+    archive.add()
+    archive.build()
+    check = archive.unzip(tmp_path) / "check.py"
+    program = check.read_text()
+    assert program.count("from _json import") == 1
+    check.write_text(program.replace("from _json import", "from _gone import"))
+    done = subprocess.run(
+        [sys.executable, check, check.with_name("failure.py")], capture_output=True
+    )
+    assert json.loads(done.stdout)["observations"] == archive.observations()
+
+
 def test_each_value_is_recorded_as_it_was_at_the_call(archive):
     failure = "kept = []\ndef solve(x):\n    x.sort()\n    kept.append(x.pop())\n    return kept\n"
     fixtures = [{"label": "same", "input": [3, 1, 2], "expected": [1]}] * 2

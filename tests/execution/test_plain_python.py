@@ -10,10 +10,10 @@ from support.archives import FIXTURES
 
 MODULES = """array asyncio base64 bisect calendar codecs collections:abc concurrent:futures
 contextlib copy csv ctypes:util dataclasses datetime decimal email:utils enum fractions
-functools hashlib heapq html:parser http:cookies importlib:machinery io ipaddress itertools json:tool
-logging:handlers math operator os:path pathlib pickle random re sqlite3:dump statistics
-string struct textwrap threading time typing unicodedata unittest:mock urllib:parse
-uuid xml:dom zlib zoneinfo""".split()  # noqa: SIM905
+functools hashlib heapq html:parser http:cookies importlib:machinery io ipaddress
+itertools json:tool logging:handlers math operator os:path pathlib pickle random re
+sqlite3:dump statistics string struct textwrap threading time typing unicodedata
+unittest:mock urllib:parse uuid xml:dom zlib zoneinfo""".split()  # noqa: SIM905
 IMPORTED = sorted({name for m in MODULES for name in (m.partition(":")[0], m.replace(":", "."))})
 SHOWS = """\
 import sys
@@ -37,7 +37,7 @@ def test_every_way_of_running_has_the_same_modules(archive, tmp_path, names):
     for name, source, own in zip(names, sources, ids, strict=True):
         folder = archive.unzip(tmp_path, own[-1])
         (folder / "plain.py").write_text(f"import site\n{source}print(ascii(solve(0)))")
-        options = {"cwd": folder, "capture_output": True, "env": {}}
+        options = {"cwd": folder, "capture_output": True, "env": {"HOME": str(tmp_path)}}
         plain = subprocess.run([sys.executable, "-S", "-P", "-Xutf8", "plain.py"], **options)
         expected = json.loads(plain.stdout.replace(b"'", b'"'))
         bundled = subprocess.run([sys.executable, "check.py", "failure.py"], **options)

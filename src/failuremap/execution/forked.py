@@ -11,7 +11,7 @@ import tempfile
 from failuremap.execution.forkserver import ASK_STATUS, NEXT_CHILD, NUMBER, RUNNING
 from failuremap.execution.harness.fresh import INTERPRETER, clean_environment
 
-QUICK_RUN_MS = 10
+QUICK_RUN_MS = 40
 
 
 class ForkServer:

@@ -39,6 +39,7 @@ def main() -> None:
             __import__(name)
         except ImportError:  # the run will meet it again
             pass
+    compile("", "", "exec")  # the first call makes the classes of the syntax tree, which is slow
     gc.collect()
     gc.freeze()  # a collection in a child would copy every page that it looks at
     if server:

@@ -79,14 +79,18 @@ def codes(*names: str) -> set[int]:
     return {opcode.opmap[name] for name in names if name in opcode.opmap}
 
 
-READS_ATTRIBUTE = codes("LOAD_ATTR", "LOAD_METHOD", "IMPORT_FROM")
-READS_GLOBAL = codes("LOAD_GLOBAL", "LOAD_NAME", "LOAD_FROM_DICT_OR_GLOBALS")
-BINDS_GLOBAL = codes("STORE_GLOBAL", "STORE_NAME", "DELETE_GLOBAL", "DELETE_NAME")
-IMPORTS = codes("IMPORT_NAME")
+# Each instruction that may look a name up, with the test that the name must pass.
+READS = {
+    **dict.fromkeys(codes("LOAD_ATTR", "LOAD_METHOD", "IMPORT_FROM"), lambda n: n in ATTRIBUTES),
+    **dict.fromkeys(codes("LOAD_GLOBAL", "LOAD_NAME"), lambda n: n not in REFUSED_GLOBALS),
+    **dict.fromkeys(codes("IMPORT_NAME"), lambda n: n in MODULES),
+}
 # The lowest bit of these instructions' argument is a flag.
 FLAGGED = codes("LOAD_GLOBAL", *["LOAD_ATTR"] * (sys.version_info >= (3, 12)))
-# All that take a name, and a class pattern, which reads the attributes that a constant names.
+# All that take a name but to bind it, and a class pattern, which reads attributes by name.
 WATCHED = {*opcode.hasname, *codes("MATCH_CLASS")}
+WATCHED -= codes("STORE_GLOBAL", "STORE_NAME", "DELETE_GLOBAL", "DELETE_NAME")
+IS_WATCHED = bytes(instruction in WATCHED for instruction in range(256))
 KNOWN_PYTHON = sys.implementation.name == "cpython" and sys.version_info < (3, 15)
 MOST_GROWTH_KB = 16 << 10  # past this, the next run would not have all the memory that is its due
 
@@ -94,26 +98,18 @@ MOST_GROWTH_KB = 16 << 10  # past this, the next run would not have all the memo
 def keeps_to_itself(code: CodeType) -> bool:
     if any(type(each) is tuple and each == ("*",) for each in code.co_consts):  # import *
         return False
-    data, argument = code.co_code, 0
-    for instruction, low in zip(data[::2], data[1::2], strict=True):
-        if instruction == opcode.EXTENDED_ARG:
-            argument = (argument | low) << 8
-            continue
-        if instruction in WATCHED and instruction not in BINDS_GLOBAL:
-            if instruction in READS_GLOBAL:
-                allowed = name_at(code, instruction, argument | low) not in REFUSED_GLOBALS
-            elif instruction in READS_ATTRIBUTE:
-                allowed = name_at(code, instruction, argument | low) in ATTRIBUTES
-            else:
-                allowed = instruction in IMPORTS and code.co_names[argument | low] in MODULES
-            if not allowed:
-                return False
-        argument = 0
+    instructions, arguments = code.co_code[::2], code.co_code[1::2]
+    watched, at = instructions.translate(IS_WATCHED), -1
+    while (at := watched.find(1, at + 1)) >= 0:
+        instruction, argument, prefix = instructions[at], arguments[at], 1
+        while instructions[at - prefix] == opcode.EXTENDED_ARG:
+            argument, prefix = argument | arguments[at - prefix] << 8 * prefix, prefix + 1
+        if instruction not in READS:
+            return False
+        name = code.co_names[argument >> (instruction in FLAGGED)]
+        if not READS[instruction](name):
+            return False
     return all(keeps_to_itself(each) for each in code.co_consts if type(each) is type(code))
-
-
-def name_at(code: CodeType, instruction: int, argument: int) -> str:
-    return code.co_names[argument >> (instruction in FLAGGED)]
 
 
 def shared_runs(task: Task, code: bytes) -> Iterator[bytes]:

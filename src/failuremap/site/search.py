@@ -26,7 +26,7 @@ SKIPPED = (
     "[a-z0-9]|an|as|at|be|by|do|if|in|is|it|no|of|on|or|so|to|up|we"
     "|all|and|any|are|but|can|for|has|its|not|one|out|per|the|was|with"
 )
-SKIPPED_WORD = re.compile(rf"\b(?:{SKIPPED})\b", re.IGNORECASE)
+SKIPPED_WORD = re.compile(rf"\b(?=\w{{1,4}}\b)(?:{SKIPPED})\b", re.IGNORECASE)
 
 
 def parts(listings: Sequence[Listing], categories: list[Entry]) -> Iterator[Part]:

@@ -14,7 +14,6 @@ import marshal
 import os
 import sys
 import time
-from json import dumps
 
 from failuremap.execution.harness.values import MAX_DIGITS, OWN, TooLargeError, plain, tag
 
@@ -27,6 +26,19 @@ try:
     import resource
 except ImportError:
     resource = None  # type: ignore[assignment]
+
+try:
+    # Importing json would load re into every fork server, which slows a cold build by over 5%.
+    from _json import encode_basestring_ascii, make_encoder
+
+    encode = make_encoder(None, repr, encode_basestring_ascii, None, ": ", ", ", False, False, True)
+
+    def dumps(data: Any) -> str:
+        return "".join(encode(data, 0))
+
+except (ImportError, TypeError):  # it is private, and a bundle must outlive this Python
+    from json import dumps  # type: ignore[assignment]
+
 
 RESERVE: list[bytes] = []
 STARTUP_VARIABLES = ("LD_LIBRARY_PATH", "LD_BIND_NOW", "MIMALLOC_ARENA_RESERVE")
