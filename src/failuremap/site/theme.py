@@ -87,12 +87,17 @@ def _navigation(links: tuple[Link, ...], pages: tuple[str, ...], root: str) -> l
 def _environment(theme: tuple[File, ...]) -> "jinja2.Environment":
     import jinja2  # not before, since a build that changes nothing renders nothing
 
+    class Environment(jinja2.Environment):
+        def make_globals(self, d: Any) -> dict[str, Any]:
+            """A copy, which each page reads much faster than the usual chain of mappings."""
+            return {**self.globals, **(d or {})}
+
     files = dict(theme)
 
     def load(name: str) -> tuple[str, str, None] | None:
         return (as_text(files[name], FOLDER + name), FOLDER + name, None) if name in files else None
 
-    environment = jinja2.Environment(
+    environment = Environment(
         loader=jinja2.FunctionLoader(load),
         autoescape=True,
         undefined=jinja2.StrictUndefined,
