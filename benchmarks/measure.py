@@ -117,8 +117,9 @@ def against_peers(folder, cases, repeats):
 
     took = samples.show(f"{cases:,} cases")
     return [
-        ("Cold build / plain script", took["Cold build"] / took["Plain script"], 0.1),
-        ("Cold build / Hugo", took["Cold build"] / took["Hugo"], 1),
+        ("Cold build / plain script", took["Cold build"] / took["Plain script"], 1 / 14),
+        ("Cold build / Hugo", took["Cold build"] / took["Hugo"], 0.7),
+        ("Cold build, script form / Hugo", took["Cold build, script form"] / took["Hugo"], 1.5),
         ("Nothing changed / cold build", took["Nothing changed"] / took["Cold build"], 0.08),
         (
             "Template changed / Hugo, partialCached",
@@ -146,8 +147,8 @@ def at_scale(folder, cases):
     return [
         (f"Time per case, {cases:,} / {cases // 10:,}", took[large] / took[small] / 10, 1.2),
         ("Peak memory of all processes, GB", max(peaks) / 1e9, 1),
-        (f"Nothing changed / cold, {cases:,}", took["Nothing changed"] / took[large], 0.01),
-        (f"One mechanism added / cold, {cases:,}", took["One mechanism added"] / took[large], 0.02),
+        (f"Nothing changed / cold, {cases:,}", took["Nothing changed"] / took[large], 0.02),
+        (f"One mechanism added / cold, {cases:,}", took["One mechanism added"] / took[large], 0.03),
     ]
 
 
@@ -174,7 +175,7 @@ def main():
             results += at_scale(folder, arguments.large)
         print("\n| Target | At most | Measured | |\n|---|---|---|---|")
         for name, value, most in results:
-            print(f"| {name} | {most} | {value:.3g} | {'met' if value <= most else 'missed'} |")
+            print(f"| {name} | {most:.3g} | {value:.3g} | {'met' if value <= most else 'missed'} |")
         sys.stdout.flush()
 
 

@@ -78,6 +78,11 @@ def test_only_a_close_file_name_is_suggested(archive, file, advice):
     assert advice in archive.build().err
 
 
+def test_colour_codes_from_a_terminal_are_named(archive):
+    archive.add(front="\x1b[32mdraft = false\x1b[0m")
+    assert "Remove the colour codes" in archive.refused()
+
+
 @pytest.mark.parametrize(("key", "advice"), [("date", "Use one of"), ("tgas", '"tags"?')])
 def test_only_a_close_key_is_suggested(archive, key, advice):
     archive.add(front=f"{key} = 1")

@@ -108,6 +108,8 @@ def typing_remedy(line: str) -> str | None:
         return "Remove the ``` lines that came with it from a Markdown page."
     if line.startswith(("<<<<<<<", "=======", ">>>>>>>")):
         return "Resolve the merge conflict, and remove its marker lines."
+    if "\x1b" in line:
+        return "Remove the colour codes that came with it from a terminal."
     if re.search("[\u201c\u201d\u2018\u2019\u201e]", line):
         return 'Replace the curly quotes with straight ones (").'
     if found := re.search("[\u00a0\u200b\u202f\u3000\ufeff]", line):
