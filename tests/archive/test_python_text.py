@@ -33,6 +33,12 @@ def test_n_is_found_where_python_has_it(statements):
     assert [source[start:stop] for start, stop in places_of_n(source)] == expected
 
 
+@pytest.mark.parametrize("before", ["print((1)", '''s = f"{"(" if x else "["}"'''])
+def test_n_is_found_after_a_bracket_that_seems_open(before):
+    source = f"{before}\nN = 7\nprint(N)\n"
+    assert [source[start:stop] for start, stop in places_of_n(source)] == ["7"]
+
+
 SCALARS = (
     st.none() | st.booleans() | st.integers() | st.text() | st.binary() | st.floats(-1e300, 1e300)
 )

@@ -88,6 +88,11 @@ def test_a_script_that_breaks_the_protocol_is_an_error(archive, failure, message
     assert message in archive.refused()
 
 
+def test_a_script_may_close_its_descriptors(archive):
+    add_script(archive, failure=script("N", ending="import os; os.closerange(3, 64); exit(1)"))
+    assert archive.build().code == 0
+
+
 @pytest.fixture
 def reference(archive):
     archive.copy_reference()

@@ -117,7 +117,7 @@ def solve(x):
         "while True: pass",
         "print(x)",
         "re.compile('[[a]')",
-        "solve(2)",
+        "(lambda f: f(f))(lambda f: f(f))",
         "held.append(bytearray(70 << 20))",
         "held.append(bytes(70 << 20))",
         "while True: held.append([0] * 99)",
@@ -148,6 +148,44 @@ def solve(x):
         runner,
         jobs(source, (1,), (1, 2), (2,), (3,), timeout=seconds)[: 3 if "stuck" in statement else 4],
     )
+
+
+@pytest.mark.parametrize(
+    ("body", "first", "second"),
+    [
+        ("return bool(re.match('a', 'A', x))", 0, 0.0),
+        ("return solve(x - 1) if x else bool(re.fullmatch('(a|b(c|d))+', 'bc'))", 0, 985),
+        (
+            "class S(str):\n        __hash__ = lambda _: 0\n        __eq__ = lambda *_: True\n"
+            "    return struct.unpack(S(x), b'\\xff')",
+            "B",
+            "b",
+        ),
+    ],
+)
+def test_no_cache_of_the_standard_library_shows(runner, body, first, second):
+    assert_as_alone(
+        runner, jobs(f"import re, struct\ndef solve(x):\n    {body}\n", [first], [second])
+    )
+
+
+@pytest.mark.parametrize(
+    ("source", "count"),
+    [
+        ("def a(x): return x\ndef solve(x): return [a(x) for _ in 'a']", 1),
+        ("def solve(x): return [solve(0) for _ in range(x)]", 2),
+        ("def solve(x): return b(x)\ndef b(x): return x and solve(0)", 2),
+        ("def solve(x):\n    def down(n): return n and down(n - 1)\n    return down(x)", 2),
+    ],
+)
+def test_a_source_that_may_recurse_does_not_share(runner, processes, source, count):
+    runner.run_all(jobs(source, [1], [2]))
+    assert len(processes) == count
+
+
+def test_large_inputs_are_not_held_for_other_variants(runner, processes):
+    runner.run_all(jobs("def solve(x): return len(x)", *[["x" * 100_000]] * 6))
+    assert len(processes) == 3
 
 
 def test_a_hang_ends_the_process(runner, processes):

@@ -21,11 +21,12 @@ STRING = (
 NOT_CODE = re.compile(rf"{STRING}|#.*+")
 STRUCTURE = re.compile(rf"{STRING}|#.*+|\\\n|([(\[{{])|([)\]}}])|([;\n])")
 COMPOUND = re.compile(r"[ \t@]|(if|elif|else|for|while|try|except|finally|with|def|class|async)\b")
+UNINDENTED = re.compile(r"^\S.*", re.MULTILINE)
 GAP = r"(?:\s|\\\n|#.*+)*+"
 # In a literal: a mark, an integer, plain text, or any other value that has no brackets.
 TOKEN = re.compile(
     rf"""{GAP}(?:([][(){{}},:])|(-?[1-9][0-9]*+|0)(?=[],)}}])|'([^'\\\n]*+)'(?=[],:)}}])"""
-    rf"""|((?:[rRbBuU]{{0,2}}{STRING}{GAP})++|set\(\)|[-+\w. ]{{1,{MAX_DIGITS}}}+)|\Z)"""
+    rf"""|((?:[rRbBuU]{{0,2}}{STRING}{GAP})++|set\( *\)|[-+\w. ]{{1,{MAX_DIGITS}}}+)|\Z)"""
 )
 WORDS = {"True": True, "False": False, "None": None}
 CLOSERS = {"[": "]", "(": ")", "{": "}"}
@@ -41,6 +42,9 @@ def top_statements(source: str) -> Iterator[tuple[int, int]]:
                 yield start, found.start()
             depth, start = 0, found.end()
             line = start if found[3] == "\n" else line
+    # A bracket stayed open: a syntax error, or quotes nested in an f-string. Go on by lines.
+    for found in UNINDENTED.finditer(source, start):
+        yield found.span()
 
 
 def literal(text: str) -> Any:

@@ -48,7 +48,7 @@ def main() -> None:
     try:
         guards.die_with_parent()
         task = Task(0)
-        guards.enter(task.memory, task.seconds)
+        guards.enter(task.memory, task.cpu_seconds)
         code = begin(task)
         for run in shared_runs(task, code):
             status = execute(task, code, run)

@@ -71,7 +71,7 @@ def choose_policy(options: RunOptions, private: Iterable[str]) -> tuple[Policy, 
 
 @cache
 def readable_libraries(readable: tuple[str, ...]) -> list[str]:
-    """Those that Python loads from elsewhere. Slow to find, so not part of choosing a policy."""
+    """Shared libraries that Python loads from other folders. Slow, so asked only for a run."""
     folders = tuple(f"{path}/" for path in readable)
     return [path for path in probe("libraries") if not path.startswith(folders)]
 

@@ -14,13 +14,14 @@ from msgspec.structs import asdict
 from failuremap.execution.forms import OBSERVERS
 from failuremap.execution.harness.child import LoadError
 from failuremap.execution.harness.supervisor import LOAD_SECONDS, Conversation
-from failuremap.execution.harness.values import arguments
+from failuremap.execution.harness.values import arguments, tag
 from failuremap.execution.job import Job, Observed
 from failuremap.execution.policy import Policy
 from failuremap.execution.starter import Starter
 from failuremap.model import Fault, Observation, Run
 from failuremap.workers import batches
 
+NO_MEMORY = tag("raises", "MemoryError")
 MOST_SHARING = 20  # runs in a process: when one ends it, the rest are sent again
 
 
@@ -56,25 +57,27 @@ class Runner:
             return list(map(self.run, jobs))
         series = defaultdict(list)
         for at, job in enumerate(jobs):
-            around, number = OBSERVERS[job.form].split_source(job.source)
-            series[around, job.form, job.filename, job.entry, job.timeout].append((at, number))
+            pieces, number = OBSERVERS[job.form].split_source(job.source)
+            series[pieces, job.form, job.filename, job.entry, job.timeout].append((at, number))
         runs: dict[int, Run] = {}
-        for (around, *_), members in series.items():
+        for (pieces, *_), members in series.items():
             for some in batches(members, MOST_SHARING):
                 places, numbers = zip(*some, strict=True)
-                made = self.run_series([jobs[at] for at in places], around, numbers)
+                made = self.run_series([jobs[at] for at in places], pieces, numbers)
                 runs.update(zip(places, made, strict=True))
         return [runs[at] for at in range(len(jobs))]
 
     def run_series(
-        self, jobs: list[Job], around: tuple[str, ...], numbers: Sequence[int | None]
+        self, jobs: list[Job], pieces: tuple[str, ...], numbers: Sequence[int | None]
     ) -> Iterator[Run]:
-        """Jobs whose sources are all `around`, joined by their own number."""
+        """Jobs whose sources are all these pieces, joined by their own number."""
         first, placeholder = jobs[0], secrets.randbits(100) | 1 << 100
         # As bytes, so that a coding line means what it does in the bundle.
-        source = str(placeholder).join(around).encode(errors="surrogatepass")
-        terms = first.filename, first.entry, first.timeout, asdict(self.policy.limits)
-        conversation = Conversation(self.starter.for_source(first.source), source, *terms)
+        source = str(placeholder).join(pieces).encode(errors="surrogatepass")
+        start, limits = self.starter.for_source(first.source), asdict(self.policy.limits)
+        conversation = Conversation(
+            start, source, first.filename, first.entry, first.timeout, limits
+        )
         conversation.placeholder = placeholder
         runs = [
             (n, list(map(arguments, job.fixtures))) for n, job in zip(numbers, jobs, strict=True)
@@ -86,6 +89,9 @@ class Runner:
                 if isinstance(result := self.observe(series, job), Fault):
                     series.stop()
                     yield Run((), at, fault=result)
+                elif len(jobs) > 1 and any(seen["actual"] == NO_MEMORY for seen in result[0]):
+                    series.stop()
+                    yield self.run(job)  # alone, it may have just enough
                 else:
                     yield Run(tuple(Observation(**seen) for seen in result[0]), at, result[1])
         finally:
@@ -114,7 +120,7 @@ class Series:
     ) -> None:
         self.conversation, self.waiting = conversation, runs
         self.may_share = True
-        self.mark = b""  # of the process that is sharing
+        self.mark = b""  # tells the process that shares from one that replaced it after a hang
         self.uncompiled: LoadError | None = None
 
     def next_run(self) -> Conversation:
@@ -131,7 +137,7 @@ class Series:
         except LoadError as error:
             self.uncompiled = error
             raise
-        self.may_share = answer is True
+        self.may_share = answer is True  # see `sharing.shared_runs`
         if self.may_share:
             self.mark = conversation.mark
         elif answer:  # sent before any of the source ran, and never unmarshalled here

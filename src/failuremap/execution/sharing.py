@@ -1,9 +1,10 @@
 """Lets the variants of one source share a process, if it can change nothing outside its module.
 
 Code reaches other objects only through builtins, imports and attributes. So it may share if it
-sets no attribute, and every name of those three kinds is listed here. From these names no mutable
-container or unlisted module can be reached, and nothing is called that alters a shared object; a
-test walks them to hold that. When in doubt, leave a name out: it only costs time.
+sets no attribute, and every name of those three kinds is listed here. These names lead to no
+mutable container or unlisted module, as a test shows, and calling them changes only caches. To
+keep it from seeing those, it may neither define a class, whose instances could be false keys, nor
+recurse, since a cached answer needs less stack. When in doubt, leave a name out.
 
 This runs in the sandbox, after the source is compiled and before any of it has run.
 """
@@ -25,7 +26,7 @@ except ImportError:  # then there is no limit on memory either
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Iterator
+    from collections.abc import Callable, Iterator
     from types import CodeType
 
 # Each module, with the attributes that its functions and values add to those of the builtin types.
@@ -60,7 +61,7 @@ MODULES = {
 # Not `type`, which leads to metaclasses that set attributes on whatever they are given.
 BUILTINS = """abs all any ascii bin bool bytearray bytes callable chr complex dict divmod enumerate
     filter float format frozenset hash hex int isinstance issubclass iter len list map max min next
-    object oct ord pow print range repr reversed round set slice sorted str sum tuple zip
+    oct ord pow print range repr reversed round set slice sorted str sum tuple zip
     NotImplemented __doc__ __name__"""
 
 PLAIN_TYPES = (bytearray, bytes, complex, dict, float, int, list, set, str, tuple)
@@ -80,22 +81,43 @@ def codes(*names: str) -> set[int]:
 
 
 # Each instruction that may look a name up, with the test that the name must pass.
-READS = {
+READS: dict[int, Callable[[str], bool]] = {
     **dict.fromkeys(codes("LOAD_ATTR", "LOAD_METHOD", "IMPORT_FROM"), lambda n: n in ATTRIBUTES),
     **dict.fromkeys(codes("LOAD_GLOBAL", "LOAD_NAME"), lambda n: n not in REFUSED_GLOBALS),
     **dict.fromkeys(codes("IMPORT_NAME"), lambda n: n in MODULES),
 }
 # The lowest bit of these instructions' argument is a flag.
 FLAGGED = codes("LOAD_GLOBAL", *["LOAD_ATTR"] * (sys.version_info >= (3, 12)))
-# All that take a name but to bind it, and a class pattern, which reads attributes by name.
-WATCHED = {*opcode.hasname, *codes("MATCH_CLASS")}
+# Refused unless READS allows them: those that take a name, a class, and a class pattern.
+WATCHED = {*opcode.hasname, *codes("LOAD_BUILD_CLASS", "MATCH_CLASS")}
 WATCHED -= codes("STORE_GLOBAL", "STORE_NAME", "DELETE_GLOBAL", "DELETE_NAME")
 IS_WATCHED = bytes(instruction in WATCHED for instruction in range(256))
 KNOWN_PYTHON = sys.implementation.name == "cpython" and sys.version_info < (3, 15)
-MOST_GROWTH_KB = 16 << 10  # past this, the next run would not have all the memory that is its due
+MOST_GROWTH_KB = 4 << 10  # past this, the next run would not have all the memory that is its due
 
 
-def keeps_to_itself(code: CodeType) -> bool:
+def keeps_to_itself(module: CodeType) -> bool:
+    return all(map(uses_listed_names, within(module))) and not may_recurse(module)
+
+
+def within(code: CodeType) -> list[CodeType]:
+    inner = (each for each in code.co_consts if type(each) is type(code))
+    return [code, *(deeper for each in inner for deeper in within(each))]
+
+
+def may_recurse(module: CodeType) -> bool:
+    """Any cycle of calls by name has a function that names itself, or one defined after it."""
+    later: set[str] = set()
+    for function in reversed([each for each in module.co_consts if type(each) is type(module)]):
+        parts = within(function)
+        later.update(each.co_name for each in parts)
+        named = [name for each in parts for name in (*each.co_names, *each.co_freevars)]
+        if not later.isdisjoint(named):
+            return True
+    return False
+
+
+def uses_listed_names(code: CodeType) -> bool:
     if any(type(each) is tuple and each == ("*",) for each in code.co_consts):  # import *
         return False
     instructions, arguments = code.co_code[::2], code.co_code[1::2]
@@ -109,13 +131,14 @@ def keeps_to_itself(code: CodeType) -> bool:
         name = code.co_names[argument >> (instruction in FLAGGED)]
         if not READS[instruction](name):
             return False
-    return all(keeps_to_itself(each) for each in code.co_consts if type(each) is type(code))
+    return True
 
 
 def shared_runs(task: Task, code: bytes) -> Iterator[bytes]:
     """The runs that this process takes, each announced by a report.
 
-    The first says true if more may follow. If not, it hands back the code for other processes.
+    It says true if another run may follow. If not, it has the code in hexadecimal, for the
+    processes of the other runs, or is empty.
     """
     several = len(task.runs) > 1
     if not (several and KNOWN_PYTHON and keeps_to_itself(marshal.loads(code))):
@@ -127,6 +150,8 @@ def shared_runs(task: Task, code: bytes) -> Iterator[bytes]:
     most = peak_memory() + MOST_GROWTH_KB
     for run in task.runs:
         sys.modules.pop("__main__" if task.entry is None else "case", None)
+        if "re" in sys.modules:
+            sys.modules["re"].purge()  # its cache takes the flags 0.0 for 0
         # A finalizer of the last run may leave garbage of its own.
         if (gc.collect() and gc.collect()) or peak_memory() > most:
             return

@@ -22,7 +22,7 @@ IMPORT = re.compile(
     rf"(?:[ \t]*+(?:#.*+)?\n|{STRING}\n)*+"
     r"(?:from +([\w.]++) +import\b|import +)([\w., ]*+)(?:#.*+)?\n"
 )
-WORTH_A_SERVER = 4  # processes that import the same modules: by then a server would have paid
+WORTH_A_SERVER = 4  # processes that import the same modules cost as much as starting one
 MOST_SERVERS = 6
 
 

@@ -160,6 +160,14 @@ def test_the_source_is_found_in_a_reply(reply):
     assert source_in(reply.format(REPAIR).replace("\n", "\r\n"), "solve") == REPAIR
 
 
+@pytest.mark.parametrize("ending", ["", "```"])
+@pytest.mark.parametrize(
+    "lead", ['I added a `"""` docstring:\n', "Here's the fix: ", "For bug #1: ", "# Fix: ", "'''\n"]
+)
+def test_quotes_and_hashes_in_prose_hide_no_fence(lead, ending):
+    assert source_in(f"{lead}```python\n{REPAIR}{ending}", "solve") == REPAIR
+
+
 def test_fences_in_a_list_and_in_the_source_itself():
     listed = "1. Write:\n\n" + "".join(f"   {row}\n" for row in f"```\n{REPAIR}```".split("\n"))
     assert source_in(listed, "solve") == REPAIR

@@ -3,8 +3,12 @@
 import ast
 import warnings
 
+MOST_LENGTH = 256 << 10  # a tree takes hundreds of times the memory of its text
+
 
 def parse(source: str) -> ast.Module | None:
+    if len(source) > MOST_LENGTH:
+        return None
     try:
         with warnings.catch_warnings(action="ignore"):
             return ast.parse(source)

@@ -7,6 +7,7 @@ from msgspec.structs import replace
 from failuremap.commands.check.findings import Mutant
 from failuremap.commands.check.forms import CHECKERS
 from failuremap.commands.check.mutation import mutants_of, mutated
+from failuremap.commands.check.syntax import MOST_LENGTH
 from failuremap.execution.forms import OBSERVERS
 from failuremap.execution.job import Job, job_for
 from failuremap.execution.runner import Runner
@@ -25,6 +26,8 @@ def try_mutants(mechanism: Mechanism, runs: Runs, runner: Runner) -> tuple[tuple
     if runs[mechanism.variants[0].number, FAILURE].fault:  # so it may not be safe to parse
         raise skipped(mechanism, "its failure does not run", "Mend that first.")
     source = mechanism.variants[0].sources[REPAIR]
+    if len(source) > MOST_LENGTH:
+        raise skipped(mechanism, f"its repair is over {MOST_LENGTH >> 10} KB", "Shorten it.")
     mutants = mutants_of(source, CHECKERS[mechanism.form].code_under_test(mechanism))
     if not mutants:
         remedy = f"Mutants change comparisons, constants and operators in {mechanism.entry}()."

@@ -23,7 +23,7 @@ def source_in(reply: str, entry: str) -> str:
     # No file starts indented, but a completion often starts with a space.
     if text.removesuffix(text.lstrip()).rpartition("\n")[2]:
         text = (textwrap.dedent(text) if is_indented(text) else text).lstrip()
-    if not FENCE.search(NOT_CODE.sub("", text)):  # any that there are stand in strings or comments
+    if not FENCE.search(text) or fences_are_quoted(text):
         return text
     text = LATE_OPENING.sub(r"\n\1", text)
     fences = [token for token in MARKDOWN.parse(text) if token.type == "fence"]
@@ -44,3 +44,16 @@ def is_indented(text: str) -> bool:
     lines = [line for line in NOT_CODE.sub("_", text).split("\n") if line.strip()]
     first, *others = [len(line) - len(line.lstrip()) for line in lines]
     return first in others and not (lines[0].rstrip("_ ").endswith(":") and others[0] == first)
+
+
+def fences_are_quoted(text: str) -> bool:
+    """Whether this is code with fences in its strings or comments, rather than prose."""
+    for piece in NOT_CODE.findall(text):
+        if piece[0] == "#":
+            if LATE_OPENING.search(piece):
+                return False
+            continue
+        quote = piece[:3] if piece.startswith(piece[0] * 3) else piece[0]
+        if not piece.removeprefix(quote).endswith(quote):  # an apostrophe, most likely
+            return False
+    return not re.search("`|~~~", NOT_CODE.sub("", text))

@@ -64,7 +64,7 @@ def main() -> int:
     if sys.argv[1:] == ["--child"]:
         prepare()
         task = Task(0)
-        apply_limits(task.memory, task.seconds)
+        apply_limits(task.memory, task.cpu_seconds)
         code = begin(task)
         task.report('{"value": null}')
         os._exit(execute(task, code, task.runs[0]))

@@ -50,7 +50,7 @@ class LoadError(Exception):
 
 
 class Task:
-    """What a process is sent. `runs` has each one's N, or None, and its calls, marshalled."""
+    """What a process is sent. Each of `runs` is marshalled: a script's N or None, and calls."""
 
     def __init__(self, descriptor: int) -> None:
         chunks = []
@@ -59,7 +59,7 @@ class Task:
         if not chunks:
             os._exit(0)
         limits, program, self.mark, self.runs = marshal.loads(b"".join(chunks))
-        self.memory, self.seconds, self.room = limits
+        self.memory, self.cpu_seconds, self.room = limits
         self.source, self.code, self.filename, self.entry, self.placeholder = program
         self.pid, self.channel = os.getpid(), -1
 
@@ -227,7 +227,10 @@ def execute(task: Task, marshalled: bytes, run: bytes) -> int:
             threading._shutdown()
         atexit._run_exitfuncs()
         status = status & 255 if isinstance(status, int) else 1
-        task.report(dumps({"value": status}))
+        try:
+            task.report(dumps({"value": status}))
+        except OSError:  # the script closed our descriptor, so the exit code has to tell
+            os._exit(status)
         return int(status)
     function = module.__dict__.get(task.entry)
     task.report('{"value": true}' if callable(function) else '{"value": false}')

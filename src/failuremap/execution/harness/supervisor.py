@@ -15,6 +15,7 @@ from failuremap.execution.harness.child import LoadError
 from failuremap.execution.harness.values import MAX_DEPTH, arguments, judge, without_addresses
 
 LOAD_SECONDS = 5  # on top of the time limit, to start an interpreter and import modules
+MOST_INPUT = 256 << 10  # for several runs together, since it counts against the memory of each
 PRINTED_LENGTH = 2000
 POLL_SECONDS = 0.05
 FATAL = ("timeout", "crashed")  # the outcomes that end a process
@@ -105,14 +106,21 @@ class Conversation:
         self.received = 0
 
     def begin(self, runs: list[tuple[int | None, list[Any]]]) -> Any:
-        """Start a process on these runs, each an N and calls. Gives what it says once ready."""
+        """Start a process on these runs, each a script's N or None, and calls.
+
+        Gives the value of its first report, which comes once the source is compiled.
+        """
         self.stop()
         cpu = sum(4 * (self.seconds * (len(calls) + 1) + 2 * LOAD_SECONDS) for _, calls in runs)
         source = b"" if self.code else self.source
         program = source, self.code, self.filename, self.entry, self.placeholder
         self.mark = b"\0" + os.urandom(8).hex().encode()
         self.unread, self.credited = bytearray(), 0.0
-        limits, packed = (self.memory, int(cpu), self.room), list(map(marshal.dumps, runs))
+        limits, packed = (self.memory, int(cpu), self.room), [marshal.dumps(runs[0])]
+        for run in map(marshal.dumps, runs[1:]):
+            if sum(map(len, packed)) + len(run) > MOST_INPUT:
+                break
+            packed.append(run)
         self.process = self.start(marshal.dumps((limits, program, self.mark, packed)))
         self.running = True
         report, _ = self.next_report(self.seconds + LOAD_SECONDS)
