@@ -26,7 +26,8 @@ GAP = r"(?:\s|\\\n|#.*+)*+"
 # In a literal: a mark, an integer, plain text, or any other value that has no brackets.
 TOKEN = re.compile(
     rf"""{GAP}(?:([][(){{}},:])|(-?[1-9][0-9]*+|0)(?=[],)}}])|'([^'\\\n]*+)'(?=[],:)}}])"""
-    rf"""|((?:[rRbBuU]{{0,2}}{STRING}{GAP})++|set\( *\)|[-+\w. ]{{1,{MAX_DIGITS}}}+)|\Z)"""
+    rf"""|((?:[rRbBuU]{{0,2}}{STRING}{GAP})++|set\( *\)"""
+    rf"""|[-+]{GAP}\([\w. ]{{1,100}}\)|(?:[-+]{GAP})?[-+\w. ]{{1,{MAX_DIGITS}}}+)|\Z)"""
 )
 WORDS = {"True": True, "False": False, "None": None}
 CLOSERS = {"[": "]", "(": ")", "{": "}"}
