@@ -14,7 +14,7 @@ from types import SimpleNamespace
 import check
 
 from failuremap.execution.harness.script import ProtocolError, read_verdict
-from failuremap.site.cells import result_row
+from failuremap.site.cells import result_row, row_head
 from failuremap.text import visible
 
 FILENAME = "fix.py"
@@ -87,7 +87,7 @@ class Session:
         fixture = self.case["fixtures"][at]
         seen = observation(check.observe(fixture, report, output, NO_SCRATCH))
         given = ", ".join(map(repr, check.arguments(fixture)))
-        return {"rows": [visible(result_row(at, seen, given, fixture))]}
+        return {"rows": [visible(result_row(row_head(at, seen, given), seen, fixture))]}
 
     def script(self, source):
         sys.stderr = open(os.devnull, "w")  # noqa: SIM115 - it must not hide the last line
@@ -110,7 +110,7 @@ class Session:
         recorded = map(observation, self.case["implementations"]["failure"]["observations"])
         if not check.same_checks(seen, recorded):
             return self.fault("reports other labels or expected values than the case", None, output)
-        rows = [visible(result_row(at, each, None, {})) for at, each in enumerate(seen)]
+        rows = [visible(result_row(row_head(at, each), each, {})) for at, each in enumerate(seen)]
         return {"rows": rows, "printed": shown(before)}
 
 

@@ -69,10 +69,12 @@ def test_a_library_outside_pythons_own_folders_is_readable(archive, tmp_path, mo
     (tmp_path / "libsqlite3.so.0").write_bytes(library)
     monkeypatch.setenv("LD_LIBRARY_PATH", str(tmp_path))
     plain = subprocess.check_output([sys.executable, "-c", f"{source}print(solve(0))"], text=True)
+    if plain.strip() != other:
+        pytest.skip("this Python ignores LD_LIBRARY_PATH")
     archive.add(failure=source)
     archive.configure(sandbox="required")
     archive.spawn("build").communicate()
-    assert archive.observations()[0]["actual"] == plain.strip()
+    assert archive.observations()[0]["actual"] == other
 
 
 @pytest.mark.parametrize(

@@ -141,7 +141,8 @@ def test_a_large_archive_has_small_pages_and_changes_little():
     after = list(plan(on, some))
     changed = [part for part in after if before.get(part.name) != part.arguments]
     assert len({part.name for part in after}) == len(after) > 300
-    assert len(changed) <= 28
+    assert len([part for part in changed if not part.name.startswith("dataset/")]) <= 25
+    assert len([part for part in changed if part.name.startswith("dataset/")]) == 3
     assert [part.name.split("/")[0] for part in changed if part.heavy] == ["search", "dataset"]
     made = rendered(on, [part for part in changed if not part.heavy])
     assert len(texts(made["feed.xml"], "entry")) == 50

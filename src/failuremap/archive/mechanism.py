@@ -49,12 +49,15 @@ class Loader:
         self.archive, self.snapshot = archive, snapshot
         self.claims: dict[int, Claim] = {}
         self.problems: list[Problem] = []
+        self.texts: dict[str, str] = {}
 
     def path(self, name: str) -> str:
         return shown_path(self.archive, self.snapshot.folder, name)
 
     def text(self, name: str) -> str:
-        return decode(self.snapshot.contents[name], self.path(name))
+        if name not in self.texts:
+            self.texts[name] = decode(self.snapshot.contents[name], self.path(name))
+        return self.texts[name]
 
     def step(self, read: Callable[P, T], *args: P.args, **kwargs: P.kwargs) -> T | None:
         try:

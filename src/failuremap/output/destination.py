@@ -16,7 +16,7 @@ from failuremap.model import Edition
 from failuremap.output.lock import locked
 from failuremap.output.ownership import edition_of
 from failuremap.output.publishing import STAGING
-from failuremap.problems import Problem, UsageError
+from failuremap.problems import Problem, UsageError, misuse
 
 CHECKSUMS = "SHA256SUMS"
 FILES = (*(f"{split}.jsonl" for split in SPLITS), CARD, CHECKSUMS)
@@ -98,7 +98,7 @@ def claim_destination(
     folder = Path(os.path.realpath(chosen))
     if message := misplaced(folder, archive):
         remedy = "Choose a folder of its own, such as dataset/."
-        raise UsageError(Problem(os.fspath(chosen), None, message, remedy))
+        raise misuse(message, remedy, os.fspath(chosen))
     created = [each for each in (folder, *folder.parents) if not each.exists()]
     try:
         folder.mkdir(parents=True, exist_ok=True)

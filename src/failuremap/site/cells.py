@@ -26,16 +26,17 @@ PREVIEW = 80
 START, END = "\ufdd0", "\ufdd1"
 
 
-def row_label(at: int, seen: "Observation") -> str:
-    return f"<th>{escape(seen.check) or at + 1}</th>"
+def row_head(at: int, seen: "Observation", given: str | None = None) -> str:
+    """A fixture's label and, if it is given, its input."""
+    label = f"<th>{escape(seen.check) or at + 1}</th>"
+    return label if given is None else f"{label}<td>{cell(given)}</td>"
 
 
-def result_row(at: int, seen: "Observation", given: str | None, fixture: "Fixture") -> str:
+def result_row(head: str, seen: "Observation", fixture: "Fixture") -> str:
     if seen.passed:
         actual, expected = written(seen.actual), written(seen.expected)
     else:
         actual, expected = contrasted(seen.actual, seen.expected, fixture.get("tolerance", 0))
-    head = row_label(at, seen) + ("" if given is None else f"<td>{cell(given)}</td>")
     return (
         f"<tr{'' if seen.passed else ' class=bad'}>{head}<td>{cell(actual)}{notes(seen)}</td>"
         f"<td>{cell(expected)}{tolerance_note(fixture)}</td><td>{OUTCOMES[seen.outcome]}</td></tr>\n"

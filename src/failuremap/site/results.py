@@ -6,8 +6,15 @@ from typing import NamedTuple
 from markupsafe import Markup
 
 from failuremap.model import FAILURE, REPAIR, Observation, Record
-from failuremap.site import cells
-from failuremap.site.cells import OUTCOMES, cell, contrasted, result_row, row_label
+from failuremap.site.cells import (
+    OUTCOMES,
+    cell,
+    contrasted,
+    notes,
+    result_row,
+    row_head,
+    tolerance_note,
+)
 
 # By whether the failure passed, and whether the fix did.
 MOVES = {
@@ -59,8 +66,8 @@ def specimen(record: Record, inputs: list[str]) -> Specimen:
         seen.check,
         seen.outcome,
         Markup(cell(call, ROOMY)) if call else None,
-        Markup(cell(actual, ROOMY) + cells.notes(seen)),
-        Markup(cell(expected, ROOMY) + cells.tolerance_note(fixture)),
+        Markup(cell(actual, ROOMY) + notes(seen)),
+        Markup(cell(expected, ROOMY) + tolerance_note(fixture)),
     )
 
 
@@ -70,15 +77,15 @@ def tables(record: Record, inputs: list[str]) -> tuple[dict[str, Markup], Markup
     matrix = []
     for at, first in enumerate(record.implementations[FAILURE].observations):
         fixture = record.fixtures[at] if record.fixtures else {}
-        label, given = row_label(at, first), inputs[at] if inputs else None
-        row = result_row(at, first, given, fixture)
+        label, head = row_head(at, first), row_head(at, first, inputs[at] if inputs else None)
+        row = result_row(head, first, fixture)
         verdict = "<td>✓ Passed</td>"
         if not first.passed:
             verdict = f"<td class=bad>✕ {OUTCOMES[first.outcome]}</td>"
         for name in rows:
             seen = record.implementations[name].observations[at]
             same = seen is first or _shows_alike(seen, first)
-            rows[name].append(row if same else result_row(at, seen, given, fixture))
+            rows[name].append(row if same else result_row(head, seen, fixture))
             verdict += "" if name == FAILURE else MOVES[first.passed, seen.passed]
         matrix.append(f"<tr>{label}{verdict}</tr>\n")
     return {name: Markup("".join(each)) for name, each in rows.items()}, Markup("".join(matrix))

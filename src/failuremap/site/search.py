@@ -26,6 +26,7 @@ SKIPPED = (
     "[a-z0-9]|an|as|at|be|by|do|if|in|is|it|no|of|on|or|so|to|up|we"
     "|all|and|any|are|but|can|for|has|its|not|one|out|per|the|was|with"
 )
+# None has over four letters, and saying so spares trying each of them on every longer word.
 SKIPPED_WORD = re.compile(rf"\b(?=\w{{1,4}}\b)(?:{SKIPPED})\b", re.IGNORECASE)
 
 

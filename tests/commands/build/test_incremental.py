@@ -299,3 +299,11 @@ def test_any_edits_built_incrementally_give_the_bytes_of_a_clean_build(rounds):
                 apply(archive, *step)
             archive.build()
         assert tree(archive.public) == archive.clean_build()
+
+
+def test_nothing_is_rendered_once_the_build_is_known_to_fail(archive):
+    archive.add("a", repair="def solve(x):\n    return 0\n")
+    archive.add("b")
+    archive.write("templates/case.html", "{{ no_such_value }}")
+    report = archive.refused()
+    assert "the repair fails" in report and "no_such_value" not in report

@@ -196,13 +196,19 @@ class Build:
 
     def build_mechanisms(self, folders: list[Folder], code_hashes: dict[str, str]) -> set[str]:
         """Gives the paths of their files."""
-        orders = ((each, self.cache.runs(each.path, code_hashes[each.path])) for each in folders)
-        # A build that is known to fail still runs everything, to report it, but renders nothing.
-        task, paths = partial(Worker.build, render=not stops(self.problems)), set[str]()
-        for results, tally in self.work.map("Building mechanisms", task, orders, len(folders), 8):
+        failing, paths = stops(self.problems), set[str]()
+        # Made as they are sent. Once the build is known to fail, the rest is run but not rendered.
+        orders = (
+            (each, self.cache.runs(each.path, code_hashes[each.path]), not failing)
+            for each in folders
+        )
+        for results, tally in self.work.map(
+            "Building mechanisms", Worker.build, orders, len(folders), 8
+        ):
             for built in results:
                 self.keep(receipt := built.receipt)
                 paths.update(case_paths(receipt.listing.ids if receipt.listing else ()))
+                failing = failing or stops(receipt.outline.problems)
                 if built.runs:
                     self.cache.keep_runs(receipt.outline.folder, built.code_hash, built.runs)
             self.tally.add(tally)

@@ -63,8 +63,11 @@ class Worker(pipeline.Worker):
                     stale[folder.path] = snapshot.code_hash()
         return stale, self.take_tally()
 
-    def build(self, orders: list[tuple[Folder, bytes]], render: bool) -> tuple[list[Built], Tally]:
-        return [self.finish(each, render) for each in self.load_run_gate(orders)], self.take_tally()
+    def build(self, orders: list[tuple[Folder, bytes, bool]]) -> tuple[list[Built], Tally]:
+        """Takes each folder with its kept runs, and whether to render it."""
+        gated = self.load_run_gate((folder, kept) for folder, kept, _ in orders)
+        renders = (render for _, _, render in orders)
+        return list(map(self.finish, gated, renders)), self.take_tally()
 
     def finish(self, gated: pipeline.Gated, render: bool) -> Built:
         schedule, problems = gated.schedule, gated.outline.problems

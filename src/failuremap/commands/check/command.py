@@ -15,7 +15,14 @@ from failuremap.commands.check.selection import Selection
 from failuremap.commands.check.worker import Request, Worker
 from failuremap.model import long_integers
 from failuremap.pipeline import Work, open_archive, open_work, problems_of
-from failuremap.problems import Problem, ProblemError, UsageError, reporting_os_errors, stops
+from failuremap.problems import (
+    Problem,
+    ProblemError,
+    UsageError,
+    misuse,
+    reporting_os_errors,
+    stops,
+)
 from failuremap.progress import Progress
 from failuremap.settings import SETTINGS_FILE
 
@@ -45,10 +52,10 @@ def check(
     try:
         fix = None if candidate is None else read_candidate(candidate)
         request = Request(frozenset(map(str.upper, names)), fix, mutants, strict)
-        # A process for every run: this is the control for the build, which shares them.
         archive, worker = open_archive(root, drafts=True, repairs=False), partial(Worker, request)
         with (
             reporting_os_errors("check"),
+            # A process for every run: this is the control for the build, which shares them.
             open_work(archive, worker, jobs, progress, drafts=True, share=False) as work,
         ):
             summary.problems += work.notes
@@ -76,7 +83,7 @@ def check_chosen(
     chosen, strays = Selection(archive, folders, claims, strays).choose(targets)
     if request.candidate and len(chosen) != 1 and (chosen or not strays):
         message = f"a candidate is tried on one mechanism, and this call covers {len(chosen)}"
-        raise UsageError(Problem("", None, message, "Name it: failuremap check ID --with FILE."))
+        raise misuse(message, "Name it: failuremap check ID --with FILE.")
     problems += strays
     if archive.missing_repairs():
         folder = archive.settings.members.repairs_dir

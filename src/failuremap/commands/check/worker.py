@@ -31,8 +31,9 @@ class Worker(pipeline.Worker):
         self.mutant_runner = Runner(replace(setup.policy, revive=False))
 
     def runner_for(self, hash_seed: int) -> Runner:
-        policy = replace(self.setup.policy, hash_seed=hash_seed)
-        return self.reseeded.setdefault(hash_seed, Runner(policy))
+        if hash_seed not in self.reseeded:
+            self.reseeded[hash_seed] = Runner(replace(self.setup.policy, hash_seed=hash_seed))
+        return self.reseeded[hash_seed]
 
     def close(self) -> None:
         for runner in (self.runner, self.mutant_runner, *self.reseeded.values()):
