@@ -6,6 +6,7 @@ import re
 import pytest
 
 from failuremap.archive.runtime import CDN, FILES, VERSION
+from failuremap.site import codemirror
 from support.archives import REPOSITORY, SECRET_CODE, tree, unpacked
 
 
@@ -31,7 +32,7 @@ def test_the_default_runtime_is_the_version_that_is_tested():
 def test_only_case_pages_admit_the_cdn(archive):
     archive.add()
     archive.build()
-    assert sources(archive.page()) == {CDN, "blob:", "data:"}
+    assert sources(archive.page()) == {CDN, *codemirror.FOLDERS, "blob:", "data:"}
     assert sources((archive.public / "index.html").read_text(encoding="utf-8")) == {"data:"}
     assert not (archive.public / "theme/pyodide").exists()
     assert SECRET_CODE.encode() not in unpacked(archive.public)

@@ -11,7 +11,7 @@ from failuremap.archive.runtime import CDN
 from failuremap.model import File, Site
 from failuremap.problems import ProblemError, refuse
 from failuremap.settings import Link
-from failuremap.site import addresses
+from failuremap.site import addresses, codemirror
 from failuremap.site.escaping import plain_title, title_html
 from failuremap.text import HIDDEN, counted, slug, visible
 
@@ -108,6 +108,7 @@ def _environment(theme: tuple[File, ...]) -> "jinja2.Environment":
     )
     environment.filters.update(slug=slug, counted=counted, title_html=title_html, plain=plain_title)
     environment.globals.update(theme_files=frozenset(files), pyodide_cdn=CDN)
+    environment.globals.update(editor_cdn=" ".join(codemirror.FOLDERS))
     environment.globals.update({name: getattr(addresses, name) for name in ADDRESSES})
     return environment
 

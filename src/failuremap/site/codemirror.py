@@ -1,0 +1,29 @@
+"""The playground's editor component: where readers load it from, and the hash of each file."""
+
+import re
+
+CDN = "https://cdn.jsdelivr.net/npm/"
+# Each package's module and its SHA-256. The versions are those of package.json, which tests run.
+FILES = """
+@codemirror/autocomplete@6.20.4/dist/index.js   C8FD29xyW5zSpVClUrTzqM/QV5SLJ07unwaJs+ua15g=
+@codemirror/commands@6.11.2/dist/index.js       XjvvopEErtBDSpGFKNG4saYtw1I0PAq/zd0PpH75zGw=
+@codemirror/lang-python@6.2.1/dist/index.js     xgJ0YkxwPLB7Rxot5QOzGbIiuH4UBEXAnOV0FRMLXso=
+@codemirror/language@6.13.1/dist/index.js       Pugll2htl5BLHA30CWYcLmOG4ga5EirDCWIuIloAdf8=
+@codemirror/state@6.7.6/dist/index.js           z0/+fRd78sfF2mbEm+CBHMeaKeEstlgjiHa73O8Sk5w=
+@codemirror/streamparser@6.0.0/dist/index.js    A7EQm8CRwfcONKu9YWHNFnUoChCsXSb//e3kRgduS7Y=
+@codemirror/view@6.44.3/dist/index.js           BBmbTWJv1O/SlfpCe9PmL7hJYaT7+N+UUIWIkIYG2nM=
+@lezer/common@1.5.7/dist/index.js               SrtdTYVXTfG0+MLlCcXWf+5Kp7D/Rma2QUgeel/g9A8=
+@lezer/highlight@1.2.5/dist/index.js            iYS7KIemNU0+Wseb3X5SKUjxzuHdoWqsd9lHPxBpbXw=
+@lezer/lr@1.4.14/dist/index.js                  umWEzkjoMlH7f2Cs4vrjiRmF9NPwKFGHVdD66+AoCVA=
+@lezer/python@1.1.21/dist/index.js              Gu8diL+fmHRn+T39RKn3bmtaNR+HvNwog6XfVe1S5IA=
+@marijn/find-cluster-break@1.0.4/src/index.js   Tp5EH6ydtU4J5OOxywsDk9ogfr6UPy/578V3gh/AN1E=
+crelt@1.0.7/index.js                            kkgA3vor+VoL/Rbd5Yns67zZ42sDY1J02oSWjHejch4=
+style-mod@4.1.5/src/style-mod.js                nvTx8kLUOKK7m6i31YDMSqfqAHNCI0aPzt7Ky9lhqjs=
+w3c-keyname@2.2.8/index.js                      tknexPAcfF6wW+RkG1tpjGk4Ix7lCzjhei8Pgiyj3y4=
+"""
+MODULES = {
+    name: {"url": CDN + path, "integrity": f"sha256-{digest}"}
+    for path, name, digest in re.findall(r"^((\S+)@\S+) +(\S+)$", FILES, re.MULTILINE)
+}
+# For the security policy: a folder for each publisher. All of the CDN would be anyone's package.
+FOLDERS = sorted({CDN + line.partition("/")[0] + "/" for line in FILES.split()[::2]})
