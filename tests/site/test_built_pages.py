@@ -14,8 +14,8 @@ from urllib.parse import unquote, urljoin, urlsplit
 
 import pytest
 
+from failuremap.commands.verify.page import page_mismatches
 from failuremap.records.case_json import decode_record
-from failuremap.site.page_reader import disagreements
 from support import made_up
 from support.archives import Archive
 from support.browser import chromium, open_tab, serve, tab  # noqa: F401
@@ -64,12 +64,12 @@ def test_pages_agree_with_their_records(public):
     first = [(record, page) for record, page in cases(public) if record.variant == 1]
     assert first
     for record, page in first:
-        assert disagreements(page.read_text(encoding="utf-8"), record) == [], record.id
+        assert [*page_mismatches(page.read_text(encoding="utf-8"), record)] == [], record.id
 
 
 def test_pages_are_small(public):
     sizes = [page.stat().st_size for record, page in cases(public) if record.form == "function"]
-    assert statistics.median(sizes) <= 30_000
+    assert statistics.median(sizes) <= 20_000
     _, page = next(cases(public))
     loaded = re.findall(r'"([^":]+\.(?:css|js))"', page.read_text(encoding="utf-8"))
     assert 0 < sum((page.parent / file).stat().st_size for file in loaded) <= 30_000
@@ -84,24 +84,59 @@ def test_the_reference_scripts_have_small_pages_with_inputs(tmp_path):
         html = page.read_text(encoding="utf-8")
         assert page.stat().st_size <= 70_000
         assert "<th>Input</th>" in html
-        assert disagreements(html, record) == []
+        assert [*page_mismatches(html, record)] == []
+
+
+def bottom(page, selector):
+    box = page.locator(selector).first.bounding_box()
+    return box["y"] + box["height"]
 
 
 def test_the_first_screen_shows_the_bug(chromium, public):
-    """On the five pages that have the most to show there."""
+    """On the pages that have the most to show there."""
 
     def amount(case):
-        html = case[1].read_text(encoding="utf-8")
-        return len(case[0].title + case[0].summary + case[0].root_cause) + len(
-            re.search('class="specimen">.*?</dl>', html, re.S)[0]
-        )
+        card = re.search('class="specimen">.*?</dl>', case[1].read_text(encoding="utf-8"), re.S)
+        return len(case[0].title + case[0].summary + Read(card[0].partition(">")[2]).text)
 
-    with open_tab(chromium, viewport={"width": 1280, "height": 800}) as page:
+    with open_tab(chromium) as page:
         for record, file in sorted(cases(public), key=amount)[-5:]:
             page.goto(file.as_uri())
-            for part in ("h1", "#root-cause + *", ".specimen dl"):
-                box = page.locator(part).bounding_box()
-                assert box["y"] + box["height"] <= 800, (record.id, part)
+            page.set_viewport_size({"width": 1280, "height": 800})
+            assert bottom(page, "h1") < bottom(page, ".specimen") < bottom(page, "#f3") <= 800
+            page.set_viewport_size({"width": 360, "height": 740})
+            assert bottom(page, ".specimen dd.expected") <= 740, record.id
+
+
+def test_a_case_with_three_fixes_is_short_and_its_headings_keep_their_words(tab, public):
+    broken_words = """() => [...document.querySelectorAll("h1, h2")].flatMap((heading) =>
+      [...heading.childNodes].filter((node) => node.nodeType === 3).flatMap((node) =>
+        [...node.data.matchAll(/\\w+/g)].filter(({ 0: word, index }) => {
+          const range = new Range();
+          range.setStart(node, index);
+          range.setEnd(node, index + word.length);
+          return range.getClientRects().length > 1;
+        }).map(String)))"""
+    with serve(public) as base:
+        tab.goto(base + "cases/FA-00096/")
+        assert tab.locator("[data-source]").count() == 4
+        assert tab.evaluate("document.documentElement.scrollHeight") <= 4000
+        for width in (1280, 1030, 840, 360):
+            tab.set_viewport_size({"width": width, "height": 800})
+            assert tab.evaluate(broken_words) == []
+
+
+def test_on_a_phone_a_diff_s_changes_are_in_view(tab, public):
+    tab.set_viewport_size({"width": 360, "height": 740})
+    tab.goto((public / "cases/FA-00091/index.html").as_uri())
+    marks = [each.bounding_box() for each in tab.locator(".diff :is(ins, del)").all()]
+    assert len(marks) == 2
+    assert all(mark["x"] > 0 and mark["x"] + mark["width"] < 344 for mark in marks)
+
+
+def test_a_script_that_spreads_its_rows_into_a_call_shows_its_inputs(public):
+    page = (public / "cases/FA-00181/index.html").read_text(encoding="utf-8")
+    assert "<dt>Input</dt><dd>text='pear fig pear'</dd>" in page
 
 
 @pytest.mark.skipif(not shutil.which("sha256sum"), reason="the commands need sha256sum")
@@ -112,7 +147,10 @@ def test_a_reader_downloads_the_bundle_and_runs_the_page_s_commands(tab, public,
         with tab.expect_download() as download:
             tab.get_by_role("link", name="Download source bundle").click()
         download.value.save_as(tmp_path / download.value.suggested_filename)
-        commands = tab.locator("#reproduce + div pre").text_content().splitlines()
+        with tab.expect_download() as download:
+            tab.get_by_role("link", name="JSON").click()
+        assert download.value.suggested_filename == f"{record.id}.json"
+        commands = tab.locator("#reproduce ~ .source pre").text_content().splitlines()
     script = "".join(f"{command} > /dev/null; echo $?\n" for command in commands)
     path = {"PATH": f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"}
     codes = subprocess.check_output(["sh", "-c", script], cwd=tmp_path, env=path, text=True)
@@ -132,12 +170,23 @@ def test_no_address_is_a_name_that_windows_reserves(archive):
 
 
 @pytest.mark.parametrize(
-    ("count", "variant", "linked"),
-    [(1, 1, 1), (2, 2, 2), (12, 1, 12), (1000, 1, 12), (1000, 500, 23)],
+    ("numbers", "variant", "switch", "nearby"),
+    [
+        ([1], 1, "Variant 1 of 1", 1),
+        (range(1, 6), 2, "Variant 2 of 5 1 2 3 4 5", 5),
+        ([1, 7], 7, "Variant 7, one of 2 1 7", 2),
+        (range(1, 1001), 1, "Variant 1 of 1000 1 2 3 … 1000", 12),
+        (range(1, 1001), 500, "Variant 500 of 1000 1 … 498 499 500 501 502 … 1000", 23),
+    ],
 )
-def test_a_page_links_only_the_variants_near_it(count, variant, linked):
-    ids = {str(number): f"FA-{number:05}" for number in range(1, count + 1)}
-    page = made_up.case_page(made_up.record(id=ids[str(variant)], variant=variant, variants=ids))
-    shown = re.findall(r">(FA-\d+)</a>", page.partition("<dt>Variants")[2])
-    assert len(shown) == len({*shown}) == linked
-    assert {ids["1"], ids[str(variant)], ids[str(count)]} <= {*shown}
+def test_a_page_links_only_the_variants_near_it(tmp_path, numbers, variant, switch, nearby):
+    ids = {str(number): f"FA-{number:05}" for number in numbers}
+    made = made_up.record(id=ids[str(variant)], variant=variant, variants=ids)
+    shown = Read(re.search('<nav class="variants".*?</nav>', made_up.case_page(made), re.S)[0])
+    assert shown.text == switch
+    others = [each for each in switch.partition(" of ")[2].split()[1:] if each != str(variant)]
+    assert shown.values("href") == [f"../../cases/{ids[n]}/index.html" for n in others if n in ids]
+    made_up.write({"case.html": b"{{ nearby|select|join(' ') }}"}, tmp_path)
+    linked = made_up.case_page(made, made_up.site(templates=tmp_path)).split()
+    assert len(linked) == len({*linked}) == nearby
+    assert {ids["1"], made.id, ids[str(numbers[-1])]} <= {*linked}

@@ -8,14 +8,18 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from pygments.lexers.python import PythonLexer
 
+from failuremap.archive.python_text import parameters
+from failuremap.commands.verify.page import page_mismatches
 from failuremap.execution.harness.values import equal, plain, python_text
 from failuremap.site import cells, highlight
-from failuremap.site.diff import diff
-from failuremap.site.page_reader import disagreements, read_case_page
+from failuremap.site.page_reader import read_case_page
+from failuremap.site.results import REMARKS
+from failuremap.site.unified_diff import diff
 from failuremap.text import HIDDEN
 from support import gallery, made_up
 from support.made_up import Read, case_page, record
 
+SPREAD = "def see(a, text, c): pass\nif [see(*row) for row in table[N]]:"
 quick = settings(max_examples=60, derandomize=True, deadline=None)
 
 
@@ -23,37 +27,46 @@ def words(html):
     return " ".join(Read(html).text.split())
 
 
+def disagreements(html, made):
+    return list(page_mismatches(html, made))
+
+
 def test_every_element_is_there_in_order():
-    page = words(case_page(record(access="members")).partition("<body>")[2])
+    on = made_up.site(members={"sign_in_url": "https://example.org/in"})
+    page = words(case_page(record(access="members"), on).partition("<body>")[2])
     elements = [
         "Failure Map",
         "← Case archive",
         "FA-00001 / Rate limits / Open access, repair for members",
+        "Variant 1 of 1",
         "Window too short · case 01",
         "Counters reset early.",
-        "Verified by execution Variant 1 · 4 checks per implementation",
-        "Download source bundle ↓ JSON ↗",
-        "Root cause The divisor is wrong.",
-        "The failure The code misses 2 of 4 fixtures. On the first, “mended”",
-        "First failing fixture no. 1 of 4 mended Inputsolve([1, 2]) Actual[1, 9, 3]",
-        "Unsuccessful approach Nearly a thousand",
-        "▲ 1 fixed ✕ 1 still failing ▼ 1 newly broken",
-        "Case contract Return the window.",
-        "Why this case matters Bursts get through.",
+        "First failing fixture no. 1 of 4 mended Inputsolve(x=[1, 2]) Actual[1, 9, 3]",
+        "Verified by execution 4 fixtures per implementation",
+        "Download source bundle ↓ JSON ↓",
         "1 / The failure 2 of 4 passed Exit 1",
+        "return x // 100",
+        "The code misses 2 of 4 fixtures. On the first, “mended”",
         "Boundary fixtureInputActualExpectedOutcome",
+        "2 passing fixtures",
         "SHA-256 / " + made_up.sha256(made_up.SOURCES["failure"].encode()),
-        "2 / The unsuccessful fix 2 of 4 passed Exit 1",
+        "Case contract Return the window.",
+        "Root cause The divisor is wrong.",
+        "Why this case matters Bursts get through.",
+        "2 / The unsuccessful fix 2 of 4 passed Exit 1 Nearly a thousand",
+        "▲ 1 fixed ✕ 1 still failing ▼ 1 newly broken",
+        "Full source",
+        "SHA-256 / " + made_up.sha256(made_up.SOURCES["attempt"].encode()),
         "Held in the member archive",
-        "4 checks on record",
-        "one repair serve every case",
+        "the same 4 fixtures",
+        "one contract and one repair",
         "by invitation",
         "Sign in to the archive ↗",
-        "python check.py failure.py python check.py attempt.py Where",
         "Verification & scope One process.",
-        "keep a mechanism’s variants together, and the mechanisms of an evaluation group",
-        f"Python 3.12.1 at {made_up.AT}",
+        "keep its variants and its evaluation group together",
+        "Python 3.12.1 on 2 January 2026 at 03:04 UTC",
         "Case digest / " + record().digest,
+        "python check.py failure.py python check.py attempt.py failuremap verify",
     ]
     for element in elements:
         _, found, page = page.partition(element)
@@ -62,7 +75,7 @@ def test_every_element_is_there_in_order():
 
 def test_the_page_ends_in_the_repair_a_stub_or_a_plain_statement():
     stub, none, repair = (
-        "Sign in to the archive",
+        "Held in the member archive",
         "No repair has been verified",
         "verified repair 4",
     )
@@ -72,15 +85,17 @@ def test_the_page_ends_in_the_repair_a_stub_or_a_plain_statement():
         assert [each for each in (stub, none, repair) if each in page] == [ending]
 
 
-def test_the_sign_in_link_leads_to_the_setting_or_else_the_stub():
+def test_there_is_a_sign_in_button_only_where_there_is_a_sign_in():
     held = record(access="members")
     on = made_up.site(members={"sign_in_url": "https://example.org/in?a&b"})
-    assert 'href="../../members/index.html">Sign in' in case_page(held)
     assert 'href="https://example.org/in?a&amp;b">Sign in' in case_page(held, on)
+    assert "Sign in" not in case_page(held)
+    assert 'href="../../members/index.html">by invitation' in case_page(held)
 
 
-def test_the_matrix_says_how_each_fix_moved_each_fixture():
-    rows = re.search('class="matrix">.*?<tbody>(.*?)</tbody>', case_page(record()), re.S)[1]
+def test_the_matrix_says_how_each_fix_moved_each_fixture(tmp_path):
+    made_up.write({"case.html": b"{{ matrix }}"}, tmp_path)
+    rows = case_page(record(), made_up.site(templates=tmp_path))
     assert [re.findall(">([^<]+)<", row) for row in rows.strip().split("\n")] == [
         ["mended", "✕ Failed", "▲ Fixed", "▲ Fixed"],
         ["stubborn", "✕ Failed", "✕ Still failing", "▲ Fixed"],
@@ -89,11 +104,60 @@ def test_the_matrix_says_how_each_fix_moved_each_fixture():
     ]
 
 
+def test_failing_rows_come_first_and_say_if_the_fix_broke_them():
+    page = case_page(record())
+    rows = read_case_page(page).implementations["attempt"].rows
+    assert [row.label for row in rows] == ["stubborn", "fragile", "mended", "control"]
+    assert re.findall(r'class="bad new"><th>(\w+)', page) == ["fragile"]
+
+
+@pytest.mark.parametrize(
+    ("signature", "names"),
+    [
+        ("def solve(a, b):", "a b"),
+        ("async def solve(\n  a: dict[str, int] = {1: 2, 3: 4},  # c, d\n  b=',)',\n):", "a b"),
+        ("def solve[T](a: T, /, b=2 * 3, *, c):", "a b"),
+        ("def solve(größe, *rest, **more):", "größe"),
+        ("'''\ndef solve(no):\n'''\ndef solved(no): pass\ndef solve(a):", "a"),
+        ("def solve(a=lambda x, y: 0, b=1):", ""),
+        ("def solve(a): pass\ndef solve(b):", ""),
+        ("class A:\n    def solve(self, a):", ""),
+    ],
+)
+def test_argument_names_are_read_from_the_signature_or_left_out(signature, names):
+    assert parameters(signature + " pass\n", "solve") == tuple(names.split())
+
+
+def test_inputs_have_names_where_there_are_enough():
+    fixtures = [
+        {"label": "named", "args": [1], "kwargs": {"by": "<x>"}, "expected": 1},
+        {"label": "spread", "args": [1, 2], "kwargs": {"by": None}, "expected": 1},
+    ]
+    page = case_page(record(fixtures=fixtures, returned={"failure": [0, 0]}))
+    assert read_case_page(page).implementations["failure"].inputs == [
+        "x=1, by='<x>'",
+        "1, 2, by=None",
+    ]
+    assert "solve(x=1, by='<x>')" in words(page)
+
+
+@pytest.mark.parametrize(("actual", "passed"), [(2.001, True), (2, False)])
+def test_a_script_s_verdict_against_its_own_values_is_pointed_out(actual, passed):
+    made = gallery.script(1, attempt=(actual, passed))
+    page = case_page(made)
+    assert page.count("class=doubt") == page.count(REMARKS[passed]) == 1
+    assert "passing fixture" not in page  # so it is not folded away
+    assert disagreements(page, made) == []
+    assert disagreements(page.replace(REMARKS[passed], ""), made)
+
+
 def test_attempts_are_in_order_of_number():
     names = ["repair", "attempt-10", "attempt-2", "failure", "attempt"]
     returned = {name: made_up.RETURNED[name.partition("-")[0]] for name in names}
-    shown = Read(case_page(record(returned=returned))).values("data-source")
+    page = case_page(record(returned=returned))
+    shown = Read(page).values("data-source")
     assert shown == ["failure", "attempt", "attempt-2", "attempt-10", "repair"]
+    assert re.findall(r"</span> Unsuccessful fix (\d+)", page) == ["1", "2", "10"]
 
 
 @pytest.mark.parametrize(
@@ -168,7 +232,16 @@ def test_a_diff_marks_tokens_and_leaves_out_what_is_far_away():
     assert "+ line_5 = x // <ins>1000</ins>" in html
     assert "+ <ins>a &lt; b</ins>" in html
     assert " ".join(Read(html).values("data-line")) == "3 4 5 5 6 7 18 19 20 21 22"
+    assert Read(html).values("data-old") == ["20", "21"]
     assert (removed, added) == ({5}, {5, 20})
+
+
+def test_a_diff_has_the_listing_s_colours_inside_and_round_its_marks():
+    code = {"failure": "if a:\n    return 'a < b'\n", "attempt": "if a:\n    return 'a < c', 1\n"}
+    page = case_page(record(code=code))
+    assert "<span data-line=1>  <b>if</b> a:" in page
+    assert "<span class=s> </span><del><span class=s>b</span></del><span class=s>'</span>" in page
+    assert "<ins>, <span class=n>1</span></ins>" in page
 
 
 def test_a_long_source_with_repeated_lines_still_gets_a_close_diff():
@@ -184,10 +257,12 @@ sources = st.lists(st.sampled_from(pieces), max_size=14).map(lambda some: "".joi
 @quick
 @given(sources, sources, st.sampled_from(["function", "script"]))
 def test_any_source_is_shown_exactly(failure, attempt, form):
-    page = case_page(record(code={"failure": failure, "attempt": attempt}, form=form))
+    made = record(code={"failure": failure, "attempt": attempt}, form=form)
+    page = case_page(made)
     shown = read_case_page(page).implementations
     assert (shown["failure"].source, shown["attempt"].source) == (failure, attempt)
     assert not HIDDEN.search(page)
+    assert disagreements(page, made) == []  # which compares the diff with an uncoloured one
 
 
 def test_colours_are_those_of_pygments_on_the_whole_file():
@@ -199,16 +274,26 @@ def test_colours_are_those_of_pygments_on_the_whole_file():
 
 def test_a_script_has_its_data_folded_and_plain():
     made = gallery.script(1)
-    folded = re.search("<details id=f4>.*?</summary><pre>(.*?)</pre>", case_page(made), re.S)[1]
+    folded = re.search("</summary><pre id=f4 class=data>(.*?)</pre>", case_page(made), re.S)[1]
     assert folded.startswith("table = [")
     assert folded in made.implementations["failure"].source
+
+
+def test_a_folded_stretch_of_code_keeps_its_colours_and_line_numbers():
+    stretches = [highlight.Stretch("a\n"), highlight.Stretch("pass\nb\n", "Helpers")]
+    html = highlight.listing([*stretches, highlight.Stretch("c\n")], "f", {4})
+    assert Read(html).values("id") == ["f1", "f2", "f3", "f4"]
+    assert re.search("Helpers, lines 2 to 3</summary>.*<b>pass</b>.*</details>.*=x", html, re.S)
 
 
 @pytest.mark.parametrize(
     ("options", "shown"),
     [
-        ({}, ["['first', "]),
-        ({"variant": 2}, ["['second',"]),
+        ({}, ["given=['first'"]),
+        ({"variant": 2}, ["given=['second"]),
+        ({"loop": "if [1 for a, b, c in table[N - 1]]:"}, ["b=['first', 'x"]),
+        ({"loop": SPREAD}, ["text=['second'"]),
+        ({"loop": SPREAD.replace("*row", "row")}, []),
         ({"variant": 3}, []),
         ({"label": "not what was reported"}, []),
         ({"loop": "for label, given, expected in table:"}, []),
@@ -219,7 +304,7 @@ def test_a_script_has_inputs_only_where_its_table_matches_its_report(options, sh
     inputs = (
         read_case_page(case_page(gallery.script(1, **options))).implementations["failure"].inputs
     )
-    assert [text[:10] for text in inputs] == shown
+    assert [text[:14] for text in inputs] == shown
 
 
 @pytest.mark.parametrize("made", gallery.records(), ids=lambda made: made.id)
@@ -239,7 +324,10 @@ def test_a_page_agrees_with_its_record(made):
         ("<mark>2</mark>", "9", 'another "expected" in row 1 for failure'),
         ("<td>Failed", "<td>Passed", 'another "outcome" in row 1 for failure'),
         ("<th>control", "<th>other", 'another "label" in row 4 for failure'),
-        ("<td>[1, 2]</td>", "<td>[]</td>", "other inputs for failure"),
+        ("<td>x=[1, 2]</td>", "<td>x=[]</td>", "other inputs for failure"),
+        ("<td>x=", "<td>y=", "other inputs for failure"),
+        ("<td>x=", "<td>", "other inputs for failure"),
+        (" data-failing-first", "", 'another "label" in row 1 for attempt'),
         ("</tbody>", "<tr><td>x</td></tr></tbody>", "another number of rows for failure"),
         ('="repair"', '="other"', "does not show repair"),
         ('="repair"', '="other"', "shows other, which the record does not hold"),
@@ -247,3 +335,8 @@ def test_a_page_agrees_with_its_record(made):
 )
 def test_an_altered_page_is_noticed(old, new, complaint):
     assert complaint in "\n".join(disagreements(case_page(record()).replace(old, new), record()))
+
+
+def test_a_page_that_quotes_the_theme_s_own_markup_agrees_with_its_record():
+    made = record(code={"failure": """'data-results="attempt" data-failing-first> id="why">'\n"""})
+    assert disagreements(case_page(made), made) == []

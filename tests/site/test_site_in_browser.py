@@ -160,6 +160,37 @@ def test_browsing_needs_no_javascript(chromium, base):
         assert "Search needs JavaScript" in page.inner_text("main")
 
 
+def test_folds_open_by_hand_for_a_link_and_for_print_without_javascript(chromium, base):
+    address = base + "cases/FA-00001/index.html"
+    with open_tab(chromium, java_script_enabled=False) as page:
+        page.goto(address)
+        rows, listings = page.locator("tbody tr:visible"), page.locator("[data-source]:visible")
+        assert (rows.count(), listings.count()) == (4, 1)
+        page.get_by_text("2 passing fixtures").first.click()
+        page.get_by_text("Full source").first.press("Enter")
+        assert (rows.count(), listings.count()) == (6, 2)
+        for link in (address + "#r2", address + "#reproduce", base + "cases/FA-00006/#a4"):
+            page.goto(link)
+            assert page.locator(":target").is_visible()
+            assert 0 <= page.locator(":target").bounding_box()["y"] < 800
+        page.goto(address)
+        page.emulate_media(media="print")
+        printed = page.inner_text("main")
+        assert (printed.count("control"), printed.count("def solve")) == (3, 5)
+        assert "sha256sum" in printed
+
+
+def test_variants_are_switched_at_the_top_and_the_contents_stay_in_view(tab, base):
+    tab.goto(base + "cases/FA-00001/")
+    tab.get_by_role("navigation", name="Variants").get_by_role("link", name="2").click()
+    tab.wait_for_url(base + "cases/FA-00002/index.html")
+    assert tab.get_by_text("Variant 2 of 2").bounding_box()["y"] < 150
+    contents = tab.get_by_role("navigation", name="On this page")
+    contents.get_by_role("link", name="The verified repair").click()
+    assert tab.evaluate("scrollY") > 800
+    assert 0 < contents.bounding_box()["y"] < 400
+
+
 def test_the_policy_refuses_what_is_inline(tab, base):
     tab.goto(base)
     with pytest.raises(Exception, match="Content Security Policy"):

@@ -9,6 +9,7 @@ from support import made_up
 
 TYPED = 'List<int> & "x" </title> &amp; {{ 7*7 }} {% x'
 ODD_SOURCE = f"\n\n\tx = '{TYPED}'  # \u202e \x0b \x1b \x0c\nS = '''a\n\n  b'''\n\n\n"
+LOOP = "for label, given, expected in table[N - 1]:"
 LONG_WORD = "W" * 90
 PAGES = {
     "method.md": (made_up.ROOT / "site_src/method.md").read_text(encoding="utf-8")
@@ -60,13 +61,14 @@ def awkward(number):
     )
 
 
-def script(number, variant=1, loop="for label, given, expected in table[N - 1]:", label="pair"):
+def script(number, variant=1, loop=LOOP, label="pair", attempt=(1, False)):
+    """`attempt` is what the attempt reports: its actual value, and whether that passed."""
     rows = [[[label, [each, "x" * 400], 2]] for each in ("first", "second")]
-    head = f"N = {variant}\ndef solve(x):\n    return %d\n"
+    head = f"N = {variant}\ndef solve(x):\n    return %s\n"
     tail = f"table = {json.dumps(rows, indent=1)}\n{loop}\n    pass\n"
 
-    def run(result):
-        seen = Observation("pair", result, 2, result == 2, "passed" if result == 2 else "failed")
+    def run(result, passed):
+        seen = Observation("pair", result, 2, passed, "passed" if passed else "failed")
         source = head % result + tail
         return Implementation(source, made_up.sha256(source.encode()), 1, (seen,))
 
@@ -74,7 +76,7 @@ def script(number, variant=1, loop="for label, given, expected in table[N - 1]:"
         number,
         access="members",
         variant=variant,
-        implementations={"failure": run(0), "attempt": run(1)},
+        implementations={"failure": run(0, False), "attempt": run(*attempt)},
         form="script",
         entry=None,
         title="Scripted zebra",
@@ -90,6 +92,6 @@ def records():
         made_up.record(3, access="members", title="Leap `day` zebra", category="Calendars"),
         awkward(4),
         troubled(5),
-        script(6),
+        script(6, attempt=(2.001, True)),
         made_up.record(7, title="Open zebra", evaluation_group="shared"),
     ]

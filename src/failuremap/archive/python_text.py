@@ -8,6 +8,7 @@ import ast
 import re
 import warnings
 from collections.abc import Iterator
+from functools import lru_cache
 from typing import Any
 
 from failuremap.archive.bounds import NESTING
@@ -29,6 +30,8 @@ TOKEN = re.compile(
     rf"""|((?:[rRbBuU]{{0,2}}{STRING}{GAP})++|set\( *\)"""
     rf"""|[-+]{GAP}\([\w. ]{{1,100}}\)|(?:[-+]{GAP})?[-+\w. ]{{1,{MAX_DIGITS}}}+)|\Z)"""
 )
+DEFINITION = re.compile(rf"{STRING}|#.*+|^(?:async +)?def +(\w++) *+(?:\[[^(\n]*+)?\(", re.M)
+SIGNATURE = re.compile(rf"{STRING}|#.*+|([(\[{{])|([)\]}}])|(,|\*|\w++)")
 WORDS = {"True": True, "False": False, "None": None}
 CLOSERS = {"[": "]", "(": ")", "{": "}"}
 
@@ -46,6 +49,26 @@ def top_statements(source: str) -> Iterator[tuple[int, int]]:
     # A bracket stayed open: a syntax error, or quotes nested in an f-string. Go on by lines.
     for found in UNINDENTED.finditer(source, start):
         yield found.span()
+
+
+@lru_cache(maxsize=8)
+def parameters(source: str, function: str) -> tuple[str, ...]:
+    """The names that positional arguments get, if the top level has one `def` of this function."""
+    places = [found.end() for found in DEFINITION.finditer(source) if found[1] == function]
+    if len(places) != 1:
+        return ()
+    names, depth, is_next = [], 0, True
+    for found in SIGNATURE.finditer(source, places[0]):
+        depth += bool(found[1]) - bool(found[2])
+        word = found[3] if depth == 0 else None
+        if depth < 0 or (is_next and word == "*"):
+            break
+        if word == "lambda":  # its commas are not the signature's
+            return ()
+        if word:
+            names += [word] if is_next and word != "," else []
+            is_next = word == ","
+    return tuple(names)
 
 
 def literal(text: str) -> Any:

@@ -6,16 +6,17 @@ from typing import NamedTuple
 
 from markupsafe import Markup
 
-from failuremap.model import FAILURE, REPAIR, File, Implementation, Record, Site
+from failuremap.model import FAILURE, REPAIR, File, Form, Implementation, Record, Site
 from failuremap.site import markdown, results
 from failuremap.site.addresses import FOLLOWED, case_path, resolve, root_of
-from failuremap.site.diff import diff
 from failuremap.site.forms import VIEWS
-from failuremap.site.highlight import listing
+from failuremap.site.highlight import colours, listing
 from failuremap.site.theme import page_sources, render
+from failuremap.site.unified_diff import Diff, diff
 
 SECTIONS = ("summary", "root_cause", "failure", "contract", "why_it_matters", "scope")
-NEARBY = 10  # variants linked on either side
+NEARBY, SWITCHED = 10, 2  # variants on either side: in `nearby`, and in the switch at the top
+FEW = 9  # variants that the switch shows all of
 
 
 class Shown(NamedTuple):
@@ -26,29 +27,54 @@ class Shown(NamedTuple):
     prose: Markup
     diff: Markup  # from the failure; empty for the failure itself
     listing: Markup
-    rows: Markup
+    table: results.Rows
+    open_rows: Markup  # those that a reader must see
+    folded_rows: Markup
+    folded: int
     tally: results.Tally
     run: Implementation
+
+    @property
+    def rows(self) -> Markup:
+        return self.table.joined()
 
 
 def case_pages(site: Site, records: Sequence[Record]) -> Iterator[File]:
     """What the variants share is rendered once: it is cached by its text, for this call alone."""
     link = partial(resolve, root=root_of(case_path("id")), pages=page_sources(site))
     prose = cache(partial(markdown.prose, link=link))
-    compare = cache(diff)
-    lay_out = cache(listing)
 
-    def shown(record: Record, name: str, rows: Markup) -> Shown:
+    @cache
+    def compare(form: Form, before: str, after: str) -> Diff:
+        divide = VIEWS[form].stretches
+        return diff(before, after, colours(divide(before)), colours(divide(after)))
+
+    @cache
+    def lay_out(form: Form, source: str, name: str, marked: frozenset[int]) -> Markup:
+        return listing(VIEWS[form].stretches(source), _anchor(name), marked)
+
+    def shown(record: Record, name: str, rows: results.Rows) -> Shown:
         run, failure = record.implementations[name], record.implementations[FAILURE]
-        if name == FAILURE:
-            repair = record.implementations.get(REPAIR, failure)
-            changed, marked = Markup(), compare(run.source, repair.source).removed
+        if name != FAILURE:
+            changed, _, marked = compare(record.form, failure.source, run.source)
+        elif repair := record.implementations.get(REPAIR):
+            changed, marked = Markup(), compare(record.form, run.source, repair.source).removed
         else:
-            changed, _, marked = compare(failure.source, run.source)
+            changed, marked = Markup(), frozenset()
         words = record.repair_explanation if name == REPAIR else record.approaches.get(name, "")
-        source = lay_out(run.source, _anchor(name), marked, VIEWS[record.form].FOLDS_DATA)
-        tally = results.tally(record, name)
-        return Shown(name, _heading(name), prose(words), changed, source, rows, tally, run)
+        return Shown(
+            name=name,
+            heading=_heading(name, record),
+            prose=prose(words),
+            diff=changed,
+            listing=lay_out(record.form, run.source, name, marked),
+            table=rows,
+            open_rows=rows.joined(folded=False),
+            folded_rows=rows.joined(folded=True),
+            folded=sum(rows.folded),
+            tally=results.tally(record, name),
+            run=run,
+        )
 
     for record in records:
         given = VIEWS[record.form].inputs(record)
@@ -63,26 +89,28 @@ def case_pages(site: Site, records: Sequence[Record]) -> Iterator[File]:
             specimen=results.specimen(record, given),
             matrix=matrix,
             form=VIEWS[record.form],
-            nearby=_nearby(record),
-            implementations=[shown(record, name, html) for name, html in rows.items()],
+            nearby=[each and each[1] for each in _nearby(record, NEARBY)],
+            variants=_nearby(record, SWITCHED if len(record.variants) > FEW else FEW),
+            implementations=[shown(record, name, each) for name, each in rows.items()],
             sources=[(source, bool(FOLLOWED.match(source))) for source in record.sources],
         )
 
 
-def _nearby(record: Record) -> list[str | None]:
-    """The variants to link to, with None for a gap. Linking all would be quadratic."""
-    ids = list(record.variants.values())
-    at = ids.index(record.id) if record.id in ids else 0
-    start, stop = max(1, at - NEARBY), min(len(ids) - 1, at + NEARBY + 1)
-    before, after = [None] * (start > 1), [None] * (stop < len(ids) - 1)
-    return [*ids[:1], *before, *ids[start:stop], *after, *ids[1:][-1:]]
+def _nearby(record: Record, reach: int) -> list[tuple[str, str] | None]:
+    """The numbers and ids to link to, with None for a gap. Linking all would be quadratic."""
+    pairs, own = list(record.variants.items()), (str(record.variant), record.id)
+    at = pairs.index(own) if own in pairs else 0
+    start, stop = max(1, at - reach), min(len(pairs) - 1, at + reach + 1)
+    before, after = [None] * (start > 1), [None] * (stop < len(pairs) - 1)
+    return [*pairs[:1], *before, *pairs[start:stop], *after, *pairs[1:][-1:]]
 
 
-def _heading(name: str) -> str:
+def _heading(name: str, record: Record) -> str:
     if name in (FAILURE, REPAIR):
         return "The failure" if name == FAILURE else "The verified repair"
-    number = name.partition("-")[2]
-    return f"Unsuccessful fix {number}" if number else "The unsuccessful fix"
+    if record.implementations.keys() - {FAILURE, REPAIR} == {name}:
+        return "The unsuccessful fix"
+    return f"Unsuccessful fix {name.partition('-')[2] or 1}"
 
 
 def _anchor(name: str) -> str:

@@ -3,10 +3,11 @@
 The playground runs this too, with observations of its own that have the same fields.
 """
 
+from collections.abc import Sequence
 from os.path import commonprefix
 from typing import TYPE_CHECKING, Any
 
-from failuremap.execution.harness.values import equal, own_key, python_text, tag_of
+from failuremap.execution.harness.values import arguments, equal, own_key, python_text, tag_of
 from failuremap.site.diff import changes
 from failuremap.site.escaping import escape
 
@@ -26,20 +27,35 @@ PREVIEW = 80
 START, END = "\ufdd0", "\ufdd1"
 
 
+def call_arguments(fixture: "Fixture", names: Sequence[str] = ()) -> str:
+    """A fixture's arguments as `name=value`, or by position if there are too few names."""
+    given = arguments(fixture)
+    if len(given) <= len(names):
+        texts = [f"{names[at]}={value!r}" for at, value in enumerate(given)]
+    else:
+        texts = list(map(repr, given))
+    if "kwargs" in fixture:
+        texts += [f"{name}={value!r}" for name, value in fixture["kwargs"].items()]
+    return ", ".join(texts)
+
+
 def row_head(at: int, seen: "Observation", given: str | None = None) -> str:
     """A fixture's label and, if it is given, its input."""
     label = f"<th>{escape(seen.check) or at + 1}</th>"
     return label if given is None else f"{label}<td>{cell(given)}</td>"
 
 
-def result_row(head: str, seen: "Observation", fixture: "Fixture") -> str:
+def result_row(head: str, seen: "Observation", fixture: "Fixture", remark: str = "") -> str:
     if seen.passed:
         actual, expected = written(seen.actual), written(seen.expected)
     else:
         actual, expected = contrasted(seen.actual, seen.expected, fixture.get("tolerance", 0))
+    shown = cell(actual)
+    wanted = shown if expected == actual else cell(expected)
     return (
-        f"<tr{'' if seen.passed else ' class=bad'}>{head}<td>{cell(actual)}{notes(seen)}</td>"
-        f"<td>{cell(expected)}{tolerance_note(fixture)}</td><td>{OUTCOMES[seen.outcome]}</td></tr>\n"
+        f"<tr{'' if seen.passed else ' class=bad'}>{head}"
+        f"<td>{shown}{notes(seen)}{remark}</td>"
+        f"<td>{wanted}{tolerance_note(fixture)}</td><td>{OUTCOMES[seen.outcome]}</td></tr>\n"
     )
 
 
@@ -61,7 +77,8 @@ def tolerance_note(fixture: "Fixture") -> str:
 def written(value: Any) -> str:
     """`python_text`, by the much faster `repr` wherever no tag can be inside."""
     text = repr(value)
-    return python_text(value) if "{'$" in text or ", '$" in text or '"$' in text else text
+    may_hold_tag = "$" in text and ("{'$" in text or ", '$" in text or '"$' in text)
+    return python_text(value) if may_hold_tag else text
 
 
 def cell(text: str, long: int = LONG) -> str:
@@ -94,7 +111,8 @@ def contrasted(actual: Any, expected: Any, tolerance: float = 0) -> tuple[str, s
 
 def _text(value: Any) -> str:
     # A tag's text comes from the code under test, which could forge a mark.
-    return written(value).replace(START, r"\ufdd0").replace(END, r"\ufdd1")
+    text = written(value)
+    return text if text.isascii() else text.replace(START, r"\ufdd0").replace(END, r"\ufdd1")
 
 
 def _mark(text: str) -> str:
@@ -102,7 +120,8 @@ def _mark(text: str) -> str:
 
 
 def _html(text: str) -> str:
-    return escape(text).replace(START, "<mark>").replace(END, "</mark>")
+    html = escape(text)
+    return html if html.isascii() else html.replace(START, "<mark>").replace(END, "</mark>")
 
 
 def _lists(actual: list[Any], expected: list[Any], tolerance: float) -> tuple[str, str]:

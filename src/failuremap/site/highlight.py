@@ -2,10 +2,10 @@
 
 import keyword
 import re
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
 from functools import cache, lru_cache
 from itertools import groupby
-from typing import Any
+from typing import Any, NamedTuple
 
 from markupsafe import Markup
 
@@ -15,16 +15,12 @@ STRING = r"""(?:'''(?:[^'\\]++|\\.|'(?!''))*+'''|\"\"\"(?:[^"\\]++|\\.|"(?!""))*
     |'(?:[^'\\\n]++|\\.)*+'|"(?:[^"\\\n]++|\\.)*+")"""
 # A line, with as many more as a string in it spans. Pygments keeps no state between two of these.
 UNIT = re.compile(rf"""(?:[^'"\#\n]++|\#[^\n]*+|{STRING}|['"])*+(?:\n|\Z)""", re.S | re.X)
-# An assignment of brackets, with the indented lines and closing brackets that continue it.
-ASSIGNMENT = re.compile(r"^(\w+) *(?::[^=\n]+)?= *[\[({].*\n(?:[ \t\[\](){}'\"].*\n)*+", re.M)
-QUOTED = re.compile(STRING, re.S | re.X)
-LOGIC = re.compile(r"\b(?:for|lambda|if)\b")
-VARIANT_LINE = re.compile(r"^(N *(?::[^=\n]+)?=.*\n)", re.M)
 KEYWORDS = "|".join([*keyword.kwlist, "match", "case"])
 UNCOLOURED = (
     rf"""(?:[ ,()\[\]{{}}:=+*/<>%-]|\.(?!\d)|(?!(?:{KEYWORDS})\b)[a-zA-Z_]\w*+(?!['"]))++"""
 )
-LONG_DATA = 600  # characters
+# In a highlighted line: a hidden character or an entity, a colour's start or end, or plain text.
+PIECE = re.compile(r"(<span data-char=[^<]*</span>|&\w+;)|(<[^/>][^>]*>)|(</\w+>)|([^<&]+)")
 TAGS = {
     "Token.Keyword": ("<b>", "</b>"),
     "Token.Operator.Word": ("<b>", "</b>"),
@@ -35,28 +31,67 @@ TAGS = {
     "Token.Name.Function": ("<span class=f>", "</span>"),
     "Token.Name.Class": ("<span class=f>", "</span>"),
 }
+CLOSING = dict(TAGS.values()) | {"": ""}
 
 
-def listing(source: str, anchor: str, marked: Collection[int], fold: bool) -> Markup:
-    """One or more `pre` elements. Each line has the id `anchor` + its number.
+class Stretch(NamedTuple):
+    """Whole lines of a source. A form divides its sources into these."""
 
-    With `fold`, long literal data is set aside, plain, in a closed `details`.
-    """
-    # A script's variants differ in one line, so the text on either side of it is done once.
-    pieces = VARIANT_LINE.split(source, maxsplit=1) if fold else [source]
+    text: str
+    title: str = ""  # HTML: the stretch is folded behind it
+    is_data: bool = False  # folded without colours or line numbers, which would outweigh it
+
+
+def listing(stretches: Iterable[Stretch], anchor: str, marked: Collection[int]) -> Markup:
+    """One or more `pre` elements. Each line has the id `anchor` + its number."""
+
+    def numbered(text: str, first: int) -> list[str]:
+        lines = []
+        for at, line in enumerate(highlighted(text), first):
+            link = line and f" href=#{anchor}{at} tabindex=-1"  # nobody links to a blank line
+            mark = " class=x" if at in marked else ""
+            lines.append(f"<a id={anchor}{at} title={at}{link}{mark}></a>{line}\n")
+        return lines
+
     blocks: list[str] = []
     lines: list[str] = []
-    number = 1
-    for name, text in (part for piece in pieces for part in _parts(piece, fold)):
-        if name:
-            blocks += [_pre(lines), _folded(name, text, anchor, number)]
-            lines, number = [], number + text.count("\n")
-            continue
-        for line in highlighted(text):
-            at, mark = f"{anchor}{number}", " class=x" if number in marked else ""
-            lines.append(f"<a id={at} href=#{at} title={number} tabindex=-1{mark}></a>{line}\n")
-            number += 1
+    first = 1
+    for text, title, is_data in stretches:
+        last = first + text.count("\n") - 1
+        if title:
+            where = f"line {first}" if first == last else f"lines {first} to {last}"
+            body = _data(text, f"{anchor}{first}") if is_data else _pre(numbered(text, first))
+            blocks += [_pre(lines), f"<details><summary>{title}, {where}</summary>{body}</details>"]
+            lines = []
+        else:
+            lines += numbered(text, first)
+        first = last + 1
     return Markup("".join(blocks) + _pre(lines))
+
+
+def colours(stretches: Iterable[Stretch]) -> list[str]:
+    """Each line as HTML, or empty where it is data."""
+    lines: list[str] = []
+    for text, _, is_data in stretches:
+        lines += [""] * text.count("\n") if is_data else highlighted(text)
+    return lines
+
+
+def coloured_parts(line: str, lengths: list[int]) -> list[str]:
+    """A highlighted line, cut into parts of so many characters that each close their own tags."""
+    if len(lengths) == 1:
+        return [line]
+    parts, opening, left = [""], "", lengths[0]
+    for character, starts, ends, text in PIECE.findall(line):
+        opening = starts if starts or ends else opening
+        while character or text:
+            if not left:
+                left = lengths[len(parts)]
+                parts.append("")
+            taken, text = character or text[:left], text[left:]
+            left, character = left - (1 if character else len(taken)), ""
+            parts[-1] += opening + taken + CLOSING[opening]
+    return parts
 
 
 @lru_cache(maxsize=32)
@@ -74,32 +109,9 @@ def _pre(lines: list[str]) -> str:
     return f"<pre>{''.join(lines)}</pre>" if lines else ""
 
 
-@lru_cache(maxsize=32)
-def _parts(source: str, fold: bool) -> list[tuple[str, str]]:
-    """Stretches of code, which have no name, and of long data, under the name it is given."""
-    parts, start = [], 0
-    for found in ASSIGNMENT.finditer(source) if fold else ():
-        if len(found[0]) > LONG_DATA and _is_data(found[0]):
-            parts += [("", source[start : found.start()]), (found[1], found[0])]
-            start = found.end()
-    return [*parts, ("", source[start:])]
-
-
 @lru_cache(maxsize=8)
-def _is_data(statement: str) -> bool:
-    return not LOGIC.search(statement) or not LOGIC.search(QUOTED.sub("", statement))
-
-
-def _folded(name: str, text: str, anchor: str, first: int) -> str:
-    last = first + text.count("\n") - 1
-    lines = f"line {first}" if first == last else f"lines {first} to {last}"
-    return (
-        f"<details id={anchor}{first}><summary><code>{name}</code>: {len(text):,} characters "
-        f"of data, {lines}</summary><pre>{_plain(text)}</pre></details>"
-    )
-
-
-_plain = lru_cache(maxsize=8)(escape_code)
+def _data(text: str, anchor: str) -> str:
+    return f"<pre id={anchor} class=data>{escape_code(text)}</pre>"
 
 
 @lru_cache(maxsize=4096)
@@ -124,11 +136,19 @@ def _tags(kind: Any) -> tuple[str, str]:
 def _lexer() -> Any:
     from pygments.lexer import inherit
     from pygments.lexers.python import PythonLexer
-    from pygments.token import Text
+    from pygments.token import Keyword, Number, String, Text
 
     class Lexer(PythonLexer):
-        """Passes over what gets no colour in one step, not by trying forty rules on each token."""
+        """Takes the commonest tokens in one step, not by trying forty rules on each."""
 
-        tokens = {"root": [(UNCOLOURED, Text), inherit]}
+        tokens = {
+            "root": [
+                (UNCOLOURED, Text),
+                (r"(?:return|if|elif|else|for|while|in|is|not|and|or|None)\b", Keyword),
+                (r"\d++(?![\w.])", Number),
+                (r"""(["'])[^"'\\\n]++\1""", String),
+                inherit,
+            ]
+        }
 
     return Lexer()

@@ -5,9 +5,10 @@ from html.parser import HTMLParser
 from typing import NamedTuple
 
 from failuremap.execution.harness.values import python_text
-from failuremap.model import Implementation, Record
+from failuremap.model import FAILURE, Record
 from failuremap.site.cells import OUTCOMES
 from failuremap.site.forms import VIEWS
+from failuremap.site.results import is_folded
 from failuremap.text import visible
 
 VOID = frozenset(
@@ -31,6 +32,7 @@ class ShownImplementation:
     exit_code: int | None = None
     rows: list[Row] = field(default_factory=list)
     inputs: list[str] = field(default_factory=list)
+    failing_first: bool = False  # the rows that fold come last
 
 
 @dataclass
@@ -46,34 +48,51 @@ def read_case_page(html: str) -> ShownCase:
     return reader.case
 
 
-def disagreements(html: str, record: Record) -> list[str]:
+def shown_inputs(page: ShownCase, record: Record) -> list[str]:
+    """The inputs that the page should have. One that keeps the fixtures' order may be of an earlier
+    release, which named no arguments, and found the inputs of fewer scripts."""
+    inputs, shown = VIEWS[record.form].inputs, page.implementations.get(FAILURE)
+    if shown and not shown.failing_first:
+        if not shown.inputs and not record.fixtures:
+            return []
+        if shown.inputs == list(map(visible, unnamed := inputs(record, named=False))):
+            return unnamed
+    return inputs(record)
+
+
+def disagreements(page: ShownCase, record: Record) -> list[str]:
     """Each way in which the page differs from the record. Empty when they agree."""
-    page = read_case_page(html)
     found = [] if page.digest == record.digest else ["the page shows another case digest"]
     found += [
         f"the page shows {name}, which the record does not hold"
         for name in page.implementations
         if name not in record.implementations
     ]
-    given = [visible(text) for text in VIEWS[record.form].inputs(record)]
-    for name, run in record.implementations.items():
+    given = [visible(text) for text in shown_inputs(page, record)]
+    for name in record.implementations:
         if shown := page.implementations.get(name):
-            found += [f"the page shows {what} for {name}" for what in _wrong(shown, run, given)]
+            wrong = _wrong(shown, record, name, given)
+            found += [f"the page shows {what} for {name}" for what in wrong]
         else:
             found.append(f"the page does not show {name}")
     return found
 
 
-def _wrong(shown: ShownImplementation, run: Implementation, given: list[str]) -> list[str]:
+def _wrong(shown: ShownImplementation, record: Record, name: str, given: list[str]) -> list[str]:
+    run = record.implementations[name]
+    order = list(range(len(run.observations)))
+    if shown.failing_first:
+        order.sort(key=lambda at: is_folded(record, run.observations[at]))
     pairs = {
         "another source": (shown.source, run.source),
         "another SHA-256": (shown.sha256, run.sha256),
         "another exit code": (shown.exit_code, run.exit_code),
         "another number of rows": (len(shown.rows), len(run.observations)),
-        "other inputs": (shown.inputs, given),
+        "other inputs": (shown.inputs, given and [given[at] for at in order]),
     }
     wrong = [what for what, (one, other) in pairs.items() if one != other]
-    for number, (row, seen) in enumerate(zip(shown.rows, run.observations, strict=False), 1):
+    for row, at in zip(shown.rows, order, strict=False):
+        number, seen = at + 1, run.observations[at]
         values = python_text(seen.actual), python_text(seen.expected)
         recorded = seen.check or str(number), *values, OUTCOMES[seen.outcome]
         for column, one, other in zip(Row._fields, row, recorded, strict=True):
@@ -110,7 +129,7 @@ class _Reader(HTMLParser):
 
     def _close(self, element: _Element) -> str:
         tag, attributes, start = element
-        if tag == "summary" or attributes.get("class") == "note":
+        if tag == "summary" or attributes.get("class") in ("note", "doubt"):
             del self.texts[start:]  # said about the source or value, and no part of it
         elif "data-char" in attributes:
             self._unescape(attributes["data-char"] or "", start)
@@ -120,6 +139,8 @@ class _Reader(HTMLParser):
             self._end_row()
         elif "data-digest" in attributes:
             self.case.digest = "".join(self.texts[start:]).strip()
+        elif name := attributes.get("data-results"):
+            self._shown(name).failing_first = "data-failing-first" in attributes
         elif name := attributes.get("data-source"):
             self._shown(name).source = "".join(self.texts[start:])
         elif name := attributes.get("data-sha256"):

@@ -1,11 +1,11 @@
 """The rows of a case's tables. Built here, since a template takes several times longer a cell."""
 
-from collections import Counter
 from typing import NamedTuple
 
 from markupsafe import Markup
 
-from failuremap.model import FAILURE, REPAIR, Observation, Record
+from failuremap.execution.harness.values import equal
+from failuremap.model import FAILURE, REPAIR, TRAITS, Observation, Record
 from failuremap.site.cells import (
     OUTCOMES,
     cell,
@@ -22,6 +22,11 @@ MOVES = {
     (False, False): "<td class=bad>✕ Still failing</td>",
     (True, False): "<td class=broken>▼ Newly broken</td>",
     (True, True): "<td>✓ Still passing</td>",
+}
+# By a script's verdict, where its own values say the opposite.
+REMARKS = {
+    True: "<p class=doubt>The script calls this passed, but the two values differ.</p>",
+    False: "<p class=doubt>The script calls this failed, but the recorded values are equal.</p>",
 }
 ROOMY = 420  # characters that the first failing fixture shows unfolded
 
@@ -47,10 +52,34 @@ class Specimen(NamedTuple):
     expected: Markup
 
 
+class Rows(NamedTuple):
+    """An implementation's table rows, and where the page puts each."""
+
+    html: list[str]  # in the fixtures' order
+    folded: list[bool]
+
+    def joined(self, folded: bool | None = None) -> Markup:
+        """All of them, or only those that are folded, or not."""
+        if folded is None:
+            return Markup("".join(self.html))
+        pairs = zip(self.html, self.folded, strict=True)
+        return Markup("".join([row for row, each in pairs if each == folded]))
+
+
+def remark(record: Record, seen: Observation) -> str:
+    if TRAITS[record.form].judges_itself and seen.passed != equal(seen.actual, seen.expected):
+        return REMARKS[seen.passed]
+    return ""
+
+
+def is_folded(record: Record, seen: Observation) -> bool:
+    return seen.passed and not remark(record, seen)
+
+
 def tally(record: Record, name: str) -> Tally:
     before, after = (record.implementations[each].observations for each in (FAILURE, name))
-    moves = Counter([(old.passed, new.passed) for old, new in zip(before, after, strict=True)])
-    fixed, still, broken = moves[False, True], moves[False, False], moves[True, False]
+    moves = [(old.passed, new.passed) for old, new in zip(before, after, strict=True)]
+    fixed, still, broken = map(moves.count, [(False, True), (False, False), (True, False)])
     return Tally(len(after) - still - broken, still + broken, fixed, still, broken)
 
 
@@ -71,24 +100,31 @@ def specimen(record: Record, inputs: list[str]) -> Specimen:
     )
 
 
-def tables(record: Record, inputs: list[str]) -> tuple[dict[str, Markup], Markup]:
+def tables(record: Record, inputs: list[str]) -> tuple[dict[str, Rows], Markup]:
     """The rows of each implementation's results, and those of the matrix that compares them."""
-    rows: dict[str, list[str]] = {name: [] for name in sorted(record.implementations, key=_order)}
-    matrix = []
+    rows = {name: Rows([], []) for name in sorted(record.implementations, key=_order)}
+    runs = [(record.implementations[name].observations, *rows[name]) for name in rows]
+    matrix, self_judged = [], TRAITS[record.form].judges_itself
     for at, first in enumerate(record.implementations[FAILURE].observations):
         fixture = record.fixtures[at] if record.fixtures else {}
-        label, head = row_head(at, first), row_head(at, first, inputs[at] if inputs else None)
-        row = result_row(head, first, fixture)
+        head = row_head(at, first, inputs[at] if inputs else None)
+        label = head.partition("<td>")[0]
         verdict = "<td>✓ Passed</td>"
         if not first.passed:
             verdict = f"<td class=bad>✕ {OUTCOMES[first.outcome]}</td>"
-        for name in rows:
-            seen = record.implementations[name].observations[at]
-            same = seen is first or _shows_alike(seen, first)
-            rows[name].append(row if same else result_row(head, seen, fixture))
-            verdict += "" if name == FAILURE else MOVES[first.passed, seen.passed]
+        last = None
+        for observations, html, folded in runs:
+            seen = observations[at]
+            verdict += MOVES[first.passed, seen.passed] if last else ""
+            if last is None or not _shows_alike(seen, last):
+                said = remark(record, seen) if self_judged else ""
+                row = result_row(head, seen, fixture, said)
+            is_new = first.passed and not seen.passed
+            html.append(row.replace("class=bad", 'class="bad new"', 1) if is_new else row)
+            folded.append(seen.passed and not said)
+            last = seen
         matrix.append(f"<tr>{label}{verdict}</tr>\n")
-    return {name: Markup("".join(each)) for name, each in rows.items()}, Markup("".join(matrix))
+    return rows, Markup("".join(matrix))
 
 
 def _order(name: str) -> tuple[bool, bool, int, str]:
@@ -97,4 +133,8 @@ def _order(name: str) -> tuple[bool, bool, int, str]:
 
 def _shows_alike(one: Observation, other: Observation) -> bool:
     """Equality is not enough: 1, 1.0 and True are equal, and so are dicts in another order."""
-    return one == other and repr((one.actual, one.expected)) == repr((other.actual, other.expected))
+    if one != other:
+        return False
+    if type(one.actual) is type(one.expected) is str:
+        return True
+    return repr((one.actual, one.expected)) == repr((other.actual, other.expected))

@@ -2,6 +2,7 @@
 
 import posixpath
 import traceback
+from datetime import UTC, datetime
 from functools import lru_cache
 from typing import TYPE_CHECKING, Any
 from urllib.parse import quote
@@ -21,6 +22,8 @@ if TYPE_CHECKING:
 ADDRESSES = ("list_path", "case_folder", "case_path", "record_path", "bundle_path")
 FOLDER = "templates/"
 ORDINARY = bytes(range(32, 127)) + b"\n"  # dropping these is far faster than searching them
+# Not strftime's, which follow the locale.
+MONTHS = "January February March April May June July August September October November December"
 REMEDY = "Correct the template, or delete your copy to use the theme's own (see docs/theming.md)."
 
 
@@ -47,6 +50,15 @@ def root_for(site: Site, path: str) -> str:
 
 def page_sources(site: Site) -> tuple[str, ...]:
     return tuple(page.path for page in site.pages)
+
+
+@lru_cache(maxsize=8)
+def written_date(moment: str, time: bool = False) -> str:
+    """An ISO time as its day in UTC: 2 January 2026."""
+    day = datetime.fromisoformat(moment)
+    day = day.astimezone(UTC) if day.tzinfo else day
+    date = f"{day.day} {MONTHS.split()[day.month - 1]} {day.year}"
+    return f"{date} at {day:%H:%M} UTC" if time else date
 
 
 def _common(site: Site, path: str) -> dict[str, Any]:
@@ -106,6 +118,7 @@ def _environment(theme: tuple[File, ...]) -> "jinja2.Environment":
         keep_trailing_newline=True,
         auto_reload=False,
     )
+    environment.filters.update(date=written_date)
     environment.filters.update(slug=slug, counted=counted, title_html=title_html, plain=plain_title)
     environment.globals.update(theme_files=frozenset(files), pyodide_cdn=CDN)
     environment.globals.update(editor_cdn=" ".join(codemirror.FOLDERS))

@@ -3,13 +3,15 @@ import os
 import random
 import shutil
 import struct
+import tarfile
 import zipfile
 
 import pytest
 
 import failuremap
 from failuremap.commands.verify import page, rerun
-from support.archives import FIXTURES, PROSE, Archive
+from failuremap.site.page_reader import read_case_page
+from support.archives import FIXTURES, PROSE, REPOSITORY, Archive
 from support.tampering import SCRIPT, forge, members, rezip
 
 ID = "FA-00001"
@@ -124,7 +126,7 @@ def test_each_member_must_be_there_and_match_its_sum(built, bundle, name):
 @pytest.mark.parametrize(
     "shown",
     ["7 //", "Return twice", "Doubling adds", "ZeroDivisionError", "saw 3", "loading &lt;now&gt;"]
-    + ["within 0.25", "a &amp; &lt;b&gt;", "solve(3)", "<mark>6", "Still failing", "Words"],
+    + ["within 0.25", "a &amp; &lt;b&gt;", "solve(x=3)", "<mark>6", "<td>Passed", "Words"],
 )
 def test_each_place_where_the_page_shows_the_record_is_checked(built, shown):
     html = built.page()
@@ -143,8 +145,25 @@ def test_each_place_where_the_page_shows_the_record_is_checked(built, shown):
 
 def test_the_default_theme_has_every_passage_that_is_looked_for(built):
     record = failuremap.read_record(built.root / CASE)
-    for what, marks, _ in (*page.evidence(record, True), *page.explanations(record)):
-        assert page.between(built.page(), marks), what
+    passages = (
+        *page.evidence(record, read_case_page(built.page()), True),
+        *page.explanations(record),
+    )
+    missing = [what for what, marks, _ in passages if not page.between(built.page(), marks)]
+    assert missing == ["the matrix"]  # which only earlier releases and other themes show
+
+
+@pytest.mark.parametrize(
+    ("old", "new"),
+    [("▲ Fixed", "✕ Still failing"), ("<ins>", "<ins>not "), ("</dt><dd>", "</dt><dd>1")],
+)
+def test_a_changed_page_of_an_earlier_release_is_caught(archive, old, new):
+    with tarfile.open(REPOSITORY / "tests/released/6083241/made.tar.xz") as made:
+        made.extractall(archive.root, filter="data")
+    file = archive.public / "cases/BUG-001/index.html"
+    assert failuremap.verify(file.parent).ok
+    file.write_bytes(file.read_bytes().replace(old.encode(), new.encode()))
+    assert failuremap.verify(file.parent).failed == ("BUG-001",)
 
 
 def test_files_and_cases_may_not_go_missing_or_change_places(built, bundle):

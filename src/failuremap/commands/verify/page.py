@@ -6,10 +6,9 @@ from collections.abc import Iterator
 
 from failuremap.model import FAILURE, Record
 from failuremap.site import markdown, results
-from failuremap.site.diff import diff
 from failuremap.site.escaping import escape, title_html
-from failuremap.site.forms import VIEWS
-from failuremap.site.page_reader import disagreements
+from failuremap.site.page_reader import ShownCase, disagreements, read_case_page, shown_inputs
+from failuremap.site.unified_diff import diff
 from failuremap.text import visible
 
 TAG = re.compile(r"<[^<>]*>")
@@ -20,8 +19,11 @@ Passage = tuple[str, tuple[str, ...], str]
 def page_mismatches(page: str, record: Record) -> Iterator[str]:
     """Every theme must show the sources, results and digests. The rest is checked where the page
     has the default theme's markup for it."""
-    yield from (found := disagreements(page, record))
-    for what, marks, expected in evidence(record, tables=not found):
+    read = read_case_page(page)
+    yield from (found := disagreements(read, record))
+    if not any(each.failing_first for each in read.implementations.values()):
+        page = without_remarks(page)
+    for what, marks, expected in evidence(record, read, tables=not found):
         shown = between(page, marks)
         if shown is not None and text_of(shown) != text_of(expected):
             yield f"the page differs from the record in {what}"
@@ -44,11 +46,11 @@ def explanations(record: Record) -> Iterator[Passage]:
     }
     for anchor, words in sections.items():
         if words:
-            yield f"the section #{anchor}", (f'<h2 id="{anchor}">', "</div>"), prose(words)
+            yield f"the section #{anchor}", (f' id="{anchor}">', "</div>"), prose(words)
 
 
-def evidence(record: Record, tables: bool) -> Iterator[Passage]:
-    given, failure = VIEWS[record.form].inputs(record), record.implementations[FAILURE]
+def evidence(record: Record, read: ShownCase, tables: bool) -> Iterator[Passage]:
+    given, failure = shown_inputs(read, record), record.implementations[FAILURE]
     rows, matrix = results.tables(record, given)
     yield "its id", ('<p class="trail">', '<b class="id">', "</b>"), record.id
     yield "the contract", ('<h2 id="contract">', "</h2>", "</div>"), prose(record.contract)
@@ -63,14 +65,32 @@ def evidence(record: Record, tables: bool) -> Iterator[Passage]:
             yield what, (box, "<dt>Input</dt><dd>", "</dd>"), first.input
     for name, each in record.implementations.items():
         if tables:  # adds the messages, printed output and tolerances beside the values
-            marks = (f'data-results="{name}"', "<tbody>", "</tbody>")
-            yield f"the notes on the {name}'s results", marks, rows[name]
+            yield from table(name, rows[name], read.implementations[name].failing_first)
         if each.printed:
-            marks = (f'data-source="{name}"', "</summary><samp>", "</samp>")
+            marks = (f'data-source="{name}">', "</summary><samp>", "</samp>")
             yield f"what the {name} printed", marks, escape(each.printed)
         if changes := diff(failure.source, each.source).html:
-            marks = (f'<h2 id="{name}-change">', '<pre class="diff" tabindex="0">', "</pre>")
+            marks = (f' id="{name}-change">', '<pre class="diff" tabindex="0">', "</pre>")
             yield f"the {name}'s diff", marks, changes
+
+
+def table(name: str, rows: results.Rows, failing_first: bool) -> Iterator[Passage]:
+    what, body = f"the notes on the {name}'s results", ("<tbody>", "</tbody>")
+    if not failing_first:
+        yield what, (f'data-results="{name}">', *body), without_remarks(str(rows.joined()))
+        return
+    start = f'data-results="{name}" data-failing-first>'
+    if not all(rows.folded):
+        yield what, (start, *body), rows.joined(folded=False)
+    if any(rows.folded):
+        yield what, (start, '<details class="more">', *body), rows.joined(folded=True)
+
+
+def without_remarks(markup: str) -> str:
+    """Earlier releases made no remark on a script's verdicts."""
+    for remark in results.REMARKS.values():
+        markup = markup.replace(remark, "")
+    return markup
 
 
 def prose(words: str) -> str:

@@ -1,17 +1,24 @@
 """Function form: the record holds the inputs, and the bundle carries the harness."""
 
-from failuremap.execution.harness.values import arguments
+from failuremap.archive.python_text import parameters
 from failuremap.execution.standalone import check_program
-from failuremap.model import Record
+from failuremap.model import FAILURE, Record
 from failuremap.records.case_json import strict_json
+from failuremap.site.cells import call_arguments
+from failuremap.site.highlight import Stretch
 
 COMMAND = "python check.py"
-FOLDS_DATA = False
 PRINTED = "while loading"
 
 
-def inputs(record: Record) -> list[str]:
-    return [", ".join(map(repr, arguments(fixture))) for fixture in record.fixtures or ()]
+def inputs(record: Record, named: bool = True) -> list[str]:
+    source = record.implementations[FAILURE].source
+    names = parameters(source, record.entry or "") if named else ()
+    return [call_arguments(fixture, names) for fixture in record.fixtures or ()]
+
+
+def stretches(source: str) -> list[Stretch]:
+    return [Stretch(source)]
 
 
 def bundle_files(record: Record) -> dict[str, bytes]:
