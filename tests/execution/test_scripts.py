@@ -39,6 +39,15 @@ def test_each_variant_sets_n(archive):
     ]
 
 
+@pytest.mark.parametrize("printed", ["so far", '{"a": 1}', '}"{\\', "one\ntwo"])
+def test_a_script_may_print_without_a_newline(archive, printed):
+    label = repr('}"{ \\')
+    failure = script("N", label=label).replace('"first"', f"{printed!r}, end=''")
+    add_script(archive, failure=failure, repair=script("N + N", label=label))
+    archive.build()
+    assert archive.record("FA-1")["implementations"]["failure"]["printed"] == printed
+
+
 @pytest.mark.parametrize("disabled", ["", "fork"])
 def test_a_script_runs_as_python_would_run_it(archive, monkeypatch, disabled):
     monkeypatch.setenv("FAILUREMAP_DISABLE", disabled)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+import re
 from typing import Any
 
 from failuremap.execution.harness.values import TooLargeError, plain
@@ -11,6 +12,8 @@ PROTOCOL = (
     'Print {"observations": [{"check", "actual", "expected", "passed"}], "passed"} as the last '
     "line, then exit 0 if all passed and 1 if not."
 )
+# In JSON read from its end: a string, or a brace. A quote that has a backslash is inside a string.
+BACKWARDS = re.compile(rb'"(?:[^"]++|"\\)*+"?|(\})|(\{)')
 
 
 class ProtocolError(Exception):
@@ -19,9 +22,8 @@ class ProtocolError(Exception):
 
 def read_verdict(output: bytes, status: object) -> tuple[list[dict[str, Any]], bytes]:
     """The observations of a script that has ended, and what it printed before them."""
-    before, _, last = output.rstrip().rpartition(b"\n")
     try:
-        verdict = json.loads(last)
+        verdict, before = last_json(output.rstrip())
         seen = [observation(each) for each in field(verdict, "observations", list)]
         claimed = field(verdict, "passed", bool)
     except (ValueError, TypeError, RecursionError, TooLargeError) as error:
@@ -37,6 +39,20 @@ def read_verdict(output: bytes, status: object) -> tuple[list[dict[str, Any]], b
             f'gives checks, a "passed" and exit code {status} that disagree', PROTOCOL
         )
     return seen, before
+
+
+def last_json(output: bytes) -> tuple[Any, bytes]:
+    """The JSON that ends the output, and the rest. Text printed with no newline shares its line."""
+    before, _, last = output.rpartition(b"\n")
+    try:
+        return json.loads(last), before
+    except ValueError:
+        depth = 0
+        for found in BACKWARDS.finditer(last[::-1]):
+            depth += bool(found[1]) - bool(found[2])
+            if depth <= 0:
+                return json.loads(last[-found.end() :]), output[: -found.end()]
+        raise
 
 
 def field(data: Any, key: str, kind: type = object) -> Any:
