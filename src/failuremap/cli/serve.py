@@ -33,12 +33,17 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(root: str, members: bool, port: int, jobs: int | None) -> int:
     with until_stopped(), open_preview(root, members, port) as preview:
         print(f"Serving {preview.address} (Ctrl-C stops it)", flush=True)
+        if not members:
+            print("This is the public edition. Add --members to see held-back repairs.", flush=True)
         for _ in saves(preview.root):
             rebuild(preview, jobs)
+    with contextlib.suppress(OSError):  # it may have ended because its terminal was closed
+        print("Stopped.", flush=True)
     return 0
 
 
 def rebuild(preview: Preview, jobs: int | None) -> None:
+    print("Building...", flush=True)
     try:
         with TerminalProgress() as progress:
             summary = preview.rebuild(jobs, progress)

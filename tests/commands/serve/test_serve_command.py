@@ -64,6 +64,7 @@ def serving(archive, scratch):
                 served.reader.join()
         assert (code, list(scratch.iterdir())) == (0, [])
         assert "Traceback" not in "".join(served.lines.queue)
+        assert served.lines.queue[-1] == "Stopped.\n"
 
     return start
 
@@ -77,6 +78,7 @@ def test_a_preview_shows_drafts_and_leaves_the_archive_untouched(archive, servin
     archive.build()
     before, stamp = tree(archive.root), (archive.public / "index.html").stat().st_mtime_ns
     with serving(*flags, ending=ending) as served:
+        assert ("--members" in served.wait("This is", "Building")) == (not flags)
         assert ("2 run" if flags else "1 run") in served.wait()  # the build's runs are reused
         assert "Draft" in served.get("/cases/FA-00002/")[1]
         assert (SECRET_CODE in served.get(PAGE)[1]) == bool(flags)
@@ -180,3 +182,23 @@ def test_the_browser_follows_saves_and_shows_errors_over_the_last_good_page(arch
         archive.edit(CASE, "## <img src=x>", "## Contract")
         problems.wait_for(state="detached")
         tab.goto("about:blank")  # or it would go on asking a preview that has stopped
+
+
+def test_the_browser_tells_of_members_of_a_build_and_of_the_end(archive, serving, tab):
+    archive.add(front="timeout = 50")
+    state, hint = tab.locator("#preview-state"), tab.get_by_text("failuremap serve --members")
+    with serving() as served:
+        served.wait()
+        tab.goto(served.address + PAGE)
+        hint.wait_for()
+        archive.edit(CASE, "timeout = 50", 'timeout = 50\nrepair = "open"')
+        tab.get_by_text(SECRET_CODE).first.wait_for(state="attached")
+        state.wait_for(state="detached")
+        assert hint.count() == 0
+
+        archive.write("cases/double/failure.py", "import time\nsolve = lambda x: time.sleep(50)\n")
+        state.get_by_text("Building").wait_for()
+    state.get_by_text("The preview has stopped").wait_for()
+    assert all("/.preview/status" in each for each in tab.errors)
+    tab.goto("about:blank")
+    tab.errors.clear()

@@ -27,6 +27,7 @@ class Preview:
     def rebuild(self, jobs: int | None, progress: Progress) -> Summary:
         """A build that fails leaves the last good site in place, with its problems laid over it."""
         server = self.server
+        server.status = replace(server.status, building=True)
         try:
             summary = build(
                 self.root,
@@ -39,12 +40,12 @@ class Preview:
             )
             base_url = read_archive(self.root).settings.base_url
         except ProblemError as error:
-            server.status = replace(server.status, problems=error.problems)
+            server.status = replace(server.status, problems=error.problems, building=False)
             raise
         changed = summary.files_written or summary.files_removed or not server.status.version
         # Random, so that a tab left open also reloads when another preview takes this port.
         version = secrets.token_hex(8) if changed else server.status.version
-        server.status = Status(version, summary.problems, base_url)
+        server.status = Status(version, summary.problems, base_url, building=False)
         return summary
 
 

@@ -1,4 +1,4 @@
-// Reloads the page when the preview has a new site, and shows the last build's problems.
+// Reloads the page when the preview has a new site, and shows its state and its problems.
 // It polls: a stream held open by each tab would use up the browser's six connections to a host.
 (() => {
   const version = document.currentScript.dataset.version;
@@ -11,6 +11,36 @@
     made.style.cssText = style;
     made.append(...children);
     return made;
+  }
+
+  const notice = element(
+    "div",
+    `position: fixed; top: 12px; left: 50%; translate: -50%; z-index: 1001; box-sizing: border-box;
+     width: max-content; max-width: calc(100vw - 24px); padding: 6px 16px; border: 1px solid #fff6;
+     border-radius: 17px; font: 600 14px/1.5 system-ui, sans-serif; color: #fff; background: #1c2326;
+     pointer-events: none`,
+  );
+  notice.id = "preview-state";
+  notice.role = "status";
+
+  function announce(text) {
+    if (!text) return notice.remove();
+    if (notice.textContent !== text) notice.textContent = text;
+    if (!notice.isConnected) document.body.append(notice);
+  }
+
+  // An author who looks for the repair that they have just written finds only the readers' stub.
+  async function explainHeldRepair() {
+    const heading = document.getElementById("repair");
+    if (!heading || !document.querySelector("[data-digest]")) return;
+    const { repair, implementations } = await (await fetch("case.json")).json();
+    if (!repair.verified || implementations.repair) return;
+    heading.after(element(
+      "p",
+      "padding: 8px 14px; border-radius: 6px; font: 14px/1.5 system-ui, sans-serif; color: #fff; background: #594400",
+      "Only in this preview: to see the repair, run ",
+      element("code", "white-space: nowrap", "failuremap serve --members"),
+    ));
   }
 
   function show({ errors, warnings, problems }) {
@@ -40,16 +70,19 @@
   async function poll() {
     let wait = document.hidden ? 1000 : 250;
     try {
-      const text = await (await fetch("/.preview/status")).text();
-      const status = JSON.parse(text);
+      const { building, ...status } = await (await fetch("/.preview/status")).json();
       if (status.version && status.version !== version) return location.reload();
+      announce(building && "Building…");
+      const text = JSON.stringify(status);
       if (text !== shown) show(status);
       shown = text;
     } catch {
-      wait = 2000; // the preview has stopped, and may be started again
+      announce("The preview has stopped. Run failuremap serve to start it again.");
+      wait = 2000;
     }
     setTimeout(poll, wait);
   }
 
   poll();
+  explainHeldRepair().catch(() => {}); // a build may have just removed the case
 })();

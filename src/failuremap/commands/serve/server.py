@@ -31,6 +31,7 @@ class Status(Struct, frozen=True):
     version: str = ""  # changes when the site does; empty until there is one
     problems: tuple[Problem, ...] = ()
     base_url: str = ""
+    building: bool = True
 
 
 # Not HTTPServer, which asks DNS for this machine's name before it listens.
@@ -121,4 +122,5 @@ def status_json(status: Status) -> bytes:
     warnings = [str(each) for each in status.problems if each.severity == "warning"]
     counts = {"errors": len(errors), "warnings": len(warnings)}
     problems = (errors + warnings)[:MOST_PROBLEMS]
-    return json.dumps({"version": status.version, "problems": problems, **counts}).encode()
+    state = {"version": status.version, "building": status.building}
+    return json.dumps({**state, "problems": problems, **counts}).encode()
