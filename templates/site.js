@@ -38,15 +38,32 @@
     const { cdn } = heading.dataset;
     const button = Object.assign(document.createElement("button"), { className: "primary", textContent: "Try your fix" });
     const note = Object.assign(document.createElement("span"), { className: "note", role: "status" });
-    note.textContent = `Edit the failure and run it in your browser. This loads Python, 13.5 MB, from ${cdn ? new URL(cdn).host : "this site"}.`;
+    note.textContent = `Edit the code and run it in your browser. This loads Python, 13.5 MB, from ${cdn ? new URL(cdn).host : "this site"}.`;
     heading.nextElementSibling.className = "invitation";
     heading.nextElementSibling.replaceChildren(button, note);
     let opening;
-    const open = () => (opening ??= import(new URL("playground/editor.js", theme)).then((editor) => editor.open(heading)))
-      .then((editor) => editor.focus({ preventScroll: true }), () => {
+    const open = () => {
+      note.textContent = "Loading the editor…";
+      opening ??= import(new URL("playground/editor.js", theme)).then((editor) => editor.open(heading));
+      opening.then((editor) => editor.focus({ preventScroll: true }), () => {
         note.textContent = "The playground’s files could not be loaded. Reload the page to try again.";
       });
-    for (const each of [button, ...document.querySelectorAll("[href='#playground']")]) each.onclick = () => void open();
+    };
+    const links = [...document.querySelectorAll("[href='#playground']")];
+    for (const each of [button, ...links]) each.onclick = open;
+
+    // A draft is kept under one of its mechanism's ids. A reader with no drafts fetches nothing.
+    const hasDraft = async () => {
+      const start = `failuremap-draft:${new URL("..", location).pathname}`;
+      if (!Object.keys(localStorage).some((key) => key.startsWith(start))) return false;
+      const { variants } = await (await fetch("case.json")).json();
+      return Object.values(variants).some((id) => `${start}${id}/` in localStorage);
+    };
+    hasDraft().then((found) => {
+      if (!found || opening) return;
+      note.prepend("Your draft is saved in this browser. ");
+      links.find((link) => link.matches(".button"))?.append(" · draft saved");
+    }, () => {}); // a browser may refuse storage
   }
 
   const box = document.querySelector("[role=search] input");

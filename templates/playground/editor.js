@@ -1,193 +1,160 @@
-// The playground's editor and results. Loaded when "Try your fix" is pressed.
-import { Runner } from "./runner.js";
+// The playground: joins the editor, the draft, the runner and the results. Loaded by "Try your fix".
+import { codeMirror } from "./codemirror.js";
+import { Draft } from "./draft.js";
+import { make } from "./elements.js";
+import { plainEditor } from "./plain.js";
+import { Results } from "./results.js";
+import { Runner, fetchCase } from "./runner.js";
 
-const INDENT = "    ";
-const ROW_TAGS = /^(tr|th|td|mark|details|summary|small|div|samp)$/;
-const KEYS = "Ctrl+Enter runs. Ctrl+] and Ctrl+[ change the indent. Tab leaves the editor.";
-
-const make = (tag, properties, ...children) => {
-  const element = Object.assign(document.createElement(tag), properties);
-  element.append(...children);
-  return element;
-};
-
-// A row comes from where the reader's code runs, so only the table's own markup is taken from it.
-const rebuilt = (node) => ROW_TAGS.test(node.localName)
-  ? make(node.localName, node.className ? { className: node.className } : {}, ...[...node.childNodes].map(rebuilt))
-  : node.textContent;
-const tableRow = (html) => rebuilt(make("template", { innerHTML: html }).content.firstChild);
+const LABEL = "Your fix, in Python";
+const COMMAND = /Mac|iP/.test(navigator.platform) ? "⌘" : "Ctrl";
 
 const loadStyle = () => new Promise((onload, onerror) => {
   const link = make("link", { rel: "stylesheet", href: new URL("style.css", import.meta.url), onload, onerror });
   document.querySelector("link[rel=stylesheet]").after(link); // before custom.css, which has the last word
 });
 
-const loadCase = async () => {
-  const response = await fetch("case.json", { cache: "no-cache" });
-  if (!response.ok) throw new Error(response.statusText);
-  return response.text();
-};
+const button = (text, onclick, properties) => make("button", { onclick, ...properties }, text);
+// Pressing one must not take the focus, which would close a phone's keyboard.
+const key = (text, ariaLabel, onclick) => button(text, onclick, { ariaLabel, onmousedown: (event) => event.preventDefault() });
 
-// A browser may refuse storage. The key is the case's folder, since one host may have several sites.
-const draft = {
-  key: `failuremap-draft:${new URL(".", location).pathname}`,
-  read() {
-    try { return localStorage.getItem(this.key); } catch { return null; }
-  },
-  keep(text) {
-    try {
-      if (text === null) localStorage.removeItem(this.key);
-      else localStorage.setItem(this.key, text);
-      return true;
-    } catch { return false; }
-  },
-};
+function bindKeys(editor, { run, leave }) {
+  // A reader who is only tabbing through the page is let through, in either direction.
+  let passing = false;
+  addEventListener("pointerdown", () => (passing = false), true);
+  addEventListener("keydown", (event) => {
+    const tab = event.key === "Tab";
+    if (!editor.element.contains(event.target)) return void (passing = tab);
+    // Some keyboards type a bracket with AltGr, which reads as Ctrl+Alt.
+    if (event.key === "Shift" || (tab && passing) || event.isComposing || event.altKey) return;
+    passing = false;
+    const command = event.ctrlKey || event.metaKey;
+    if (tab && !command) editor.shift(!event.shiftKey);
+    else if (command && (event.key === "]" || event.key === "[")) editor.shift(event.key === "]");
+    else if (command && event.key === "Enter") run();
+    else if (event.key === "Escape") leave();
+    else return;
+    event.preventDefault();
+    event.stopPropagation();
+  }, true);
+}
 
-// Unlike setting the value, this keeps the browser's undo history.
-const type = (area, text) => {
-  if (document.execCommand(text ? "insertText" : "delete", false, text)) return;
-  area.setRangeText(text, area.selectionStart, area.selectionEnd, "end");
-  area.dispatchEvent(new Event("input"));
-};
-
-const lineStart = (text, at) => text.slice(0, at).lastIndexOf("\n") + 1;
-
-const breakLine = (area) => {
-  const before = area.value.slice(lineStart(area.value, area.selectionStart), area.selectionStart);
-  type(area, "\n" + /^[ \t]*/.exec(before)[0] + (/^[^#]*:\s*$/.test(before) ? INDENT : ""));
-};
-
-const shiftLines = (area, deeper) => {
-  const { value, selectionStart: from, selectionEnd: to } = area;
-  const start = lineStart(value, from);
-  const end = (value + "\n").indexOf("\n", Math.max(from, to - 1));
-  const lines = value.slice(start, end);
-  const shifted = lines.split("\n").map((line) => (deeper ? INDENT + line : line.replace(/^( {1,4}|\t)/, ""))).join("\n");
-  if (shifted === lines) return;
-  area.setSelectionRange(start, end);
-  type(area, shifted);
-  const caret = Math.max(start, from + shifted.length - lines.length);
-  area.setSelectionRange(...(from === to ? [caret, caret] : [start, start + shifted.length]));
-};
-
-// Builds the playground after its heading, and gives the text area.
+// Builds the playground after its heading, and gives the editor.
 export async function open(heading) {
-  const [caseJson] = await Promise.all([loadCase(), loadStyle()]);
-  const { fixtures, implementations: { failure } } = JSON.parse(caseJson);
-  const count = failure.observations.length;
-  const kept = draft.read();
+  const [caseJson] = await Promise.all([fetchCase("."), loadStyle()]);
+  const record = JSON.parse(caseJson); // for its settings only: values would not survive this
+  const { cdn, timeout } = heading.dataset;
 
-  const area = make("textarea", {
-    value: kept ?? failure.source, ariaLabel: "Your fix, in Python", name: "fix", dir: "ltr", wrap: "off",
-    spellcheck: false, autocapitalize: "off", autocomplete: "off",
-  });
-  area.setAttribute("autocorrect", "off");
-  area.setAttribute("aria-describedby", "playground-keys");
-  area.setSelectionRange(0, 0);
-  const gutter = make("pre", { ariaHidden: "true" });
-  const saved = make("small");
-  const reset = make("button", {}, "Reset");
-  const run = make("button", { className: "primary" }, "Run");
-  const status = make("p", { role: "status" });
-  const progress = make("span", { className: "note" });
-  const output = make("samp");
-  const printed = make("details", { className: "note", hidden: true },
-    make("summary", {}, fixtures ? "Printed while loading" : "Printed by the script"), output);
-  const columns = ["Boundary fixture", ...(fixtures ? ["Input"] : []), "Actual", "Expected", "Outcome"];
-  const rows = make("tbody");
-  const results = make("div", { className: "panel scroll", tabIndex: 0, hidden: true },
-    make("table", { className: "results", ariaLabel: "Results of your fix" },
-      make("thead", {}, make("tr", {}, ...columns.map((name) => make("th", {}, name)))), rows));
-
-  heading.parentElement.className = "run playground";
-  heading.nextElementSibling.replaceWith(
-    make("div", { className: "panel" },
-      make("p", { className: "bar" }, make("span", {}, "fix.py"), saved, reset),
-      make("div", { className: "editor" }, gutter, area)),
-    make("p", { className: "note", id: "playground-keys" }, KEYS),
-    make("div", { className: "controls" }, run, status, progress), printed, results);
-
-  const say = (text, className = "") => {
-    Object.assign(status, { textContent: text, className });
-    progress.textContent = "";
-  };
+  let editor;
+  let last = null; // the latest run: its source, results, remaining steps and last words
   let running = false;
-  let announced = false; // later workers start unannounced, so that the last verdict stays
-  const runtime = heading.dataset.cdn ?? new URL("../pyodide/", import.meta.url).href;
-  const runner = new Runner(caseJson, runtime, Number(heading.dataset.timeout), (bytes) => {
-    if (running || !announced) progress.textContent = `${(bytes / 1e6).toFixed(1)} MB`;
-  });
-  const sayError = (error) => (error.outcome === "stopped" ? say("Stopped.") : say(`${error.message}. Run tries again.`, "bad"));
-
-  const layOut = () => {
-    const lines = area.value.split("\n").length;
-    gutter.textContent = Array.from({ length: lines }, (_, at) => at + 1).join("\n");
-    area.rows = Math.min(Math.max(lines + 1, 8), 24);
-    gutter.scrollTop = area.scrollTop;
-  };
-  let undone = null; // the draft that Reset took away
-  const changed = () => {
-    const untouched = area.value === failure.source;
-    const safe = draft.keep(untouched ? null : area.value);
-    saved.textContent = untouched ? "" : safe ? "Draft saved in this browser" : "This browser does not save the draft";
-    reset.textContent = undone === null ? "Reset" : "Undo reset";
-    layOut();
-  };
   let warm = true; // whether the next run's Python has been asked for
-  area.oninput = () => {
-    undone = null;
-    changed();
+
+  const draft = new Draft(record, () => editor && showDraft());
+  const edited = (text) => {
+    draft.keep(text);
+    refresh();
     if (!warm && !running) runner.prepare().catch(() => {}); // Run tries again, and reports it
     warm = true;
   };
-  area.onscroll = () => (gutter.scrollTop = area.scrollTop);
-  reset.onclick = () => {
-    if (undone === null && area.value === failure.source) return;
-    [area.value, undone] = undone === null ? [failure.source, area.value] : [undone, null];
-    changed();
-  };
+  const component = cdn && await codeMirror(draft.text, LABEL, edited).catch(() => null);
+  editor = component || plainEditor(draft.text, LABEL, edited);
 
-  const start = async () => {
+  const saved = make("small");
+  const restore = button("", () => (draft.restore(), showDraft()));
+  const reset = button("Reset", () => (draft.reset(), showDraft()));
+  const run = button("Run", () => (running ? runner.stop() : start()), { className: "primary" });
+  const goOn = button("Run the rest", () => (run.focus(), proceed(true)));
+  const status = make("div", { role: "status" });
+  const progress = make("span", { className: "note" });
+  const verdict = make("div", {}, status, progress, goOn);
+  const shown = make("div");
+  const hint = (keys, does) => make("span", {}, make("kbd", {}, keys), ` ${does} `);
+
+  heading.parentElement.className = "run playground";
+  heading.nextElementSibling.replaceWith(
+    make("div", { className: "panel workbench" },
+      make("p", { className: "bar" }, make("span", {}, "fix.py"), saved, restore, reset),
+      make("div", { className: "editor" }, editor.element),
+      make("div", { className: "controls" }, run,
+        make("p", { className: "note", id: "playground-keys" },
+          hint(`${COMMAND}+Enter`, "runs"), hint("Tab", "indents"), hint("Shift+Tab", "outdents"), hint("Escape", "leaves")),
+        make("p", { className: "keys" },
+          key("⇤", "Outdent", () => editor.shift(false)), key("⇥", "Indent", () => editor.shift(true)),
+          key("Undo", null, () => editor.undo())))),
+    ...(cdn && !component ? [make("p", { className: "note" }, "The code editor could not be loaded, so this is a plain one.")] : []),
+    verdict, shown);
+
+  let said;
+  function say({ headline, meaning = "", tone = "" }) {
+    if (said === headline + meaning) return; // or a screen reader would repeat it at every key
+    said = headline + meaning;
+    status.replaceChildren(make("p", {}, headline), make("p", {}, meaning));
+    verdict.className = `verdict ${tone}`;
+    progress.textContent = "";
+  }
+
+  function refresh() {
+    const { length } = draft.earlier;
+    saved.textContent = !draft.touched ? "The failure, unchanged" : draft.saved ? "Draft saved in this browser" : "This browser does not save the draft";
+    Object.assign(restore, { hidden: !length, textContent: `Restore draft${length > 1 ? ` (${length})` : ""}` });
+    const outdated = last && last.source !== draft.text;
+    shown.className = outdated ? "outdated" : "";
+    goOn.hidden = running || outdated || !last?.paused;
+    run.textContent = running ? "Stop" : "Run";
+    if (!last || running) return;
+    const stale = { headline: "Out of date", meaning: "The code has changed since the last run. Run it again.", tone: "outdated" };
+    say(outdated ? stale : last.verdict);
+  }
+
+  function showDraft() {
+    editor.show(draft.text);
+    refresh();
+  }
+
+  const runtime = cdn ?? new URL("../pyodide/", import.meta.url).href;
+  const runner = new Runner(record, caseJson, runtime, Number(timeout), (bytes) => {
+    if (running || !last) progress.textContent = `${(bytes / 1e6).toFixed(1)} MB`;
+  });
+  const ending = (error) => (error.outcome === "stopped" ? { headline: "Stopped." } : { headline: `${error.message}. Run tries again.`, tone: "bad" });
+
+  function start() {
     if (running) return;
-    running = announced = true;
-    run.textContent = "Stop";
-    results.hidden = printed.hidden = true;
-    rows.replaceChildren();
-    say("Starting Python…");
+    last = { source: draft.text, results: new Results(record), steps: runner.run(draft.text) };
+    shown.replaceChildren();
+    editor.mark({});
+    proceed(false);
+  }
+
+  // Unless `patient`, it pauses at a timeout, since the next fixture is likely to hang as well.
+  async function proceed(patient) {
+    const { results, steps, source } = last;
+    [running, last.paused] = [true, false];
+    refresh();
+    say({ headline: "Starting Python…" });
     try {
-      let fault;
-      for await (const answer of runner.run(area.value)) {
-        if (answer.doing) say(answer.doing);
-        if (answer.fault) fault = answer.fault + (answer.line ? ` (line ${answer.line})` : "");
-        if (answer.printed) [output.textContent, printed.hidden] = [answer.printed, false];
-        for (const html of answer.rows ?? []) rows.append(tableRow(html));
-        results.hidden = !rows.firstChild;
+      for (let step; !last.paused && !(step = await steps.next()).done;) {
+        const { doing, timedOut } = step.value;
+        if (doing) say({ headline: doing });
+        results.add(step.value);
+        if (!shown.firstChild) shown.append(results.element);
+        if (timedOut && !patient) last.paused = timedOut;
       }
-      const passed = rows.querySelectorAll("tr:not(.bad)").length;
-      say(fault ?? `${passed} of ${count} passed`, !fault && passed === count ? "fixed" : "bad");
+      last.verdict = last.paused ? { headline: last.paused, meaning: results.soFar, tone: "bad" } : results.verdict;
     } catch (error) {
-      sayError(error);
+      last.verdict = { ...ending(error), meaning: results.soFar };
     }
     running = warm = false;
-    run.textContent = "Run";
-  };
-  run.onclick = () => (running ? runner.stop() : start());
+    if (results.error && source === draft.text) editor.mark(results.error);
+    refresh();
+  }
 
-  area.onkeydown = (event) => {
-    // Some keyboards type a bracket with AltGr, which reads as Ctrl+Alt.
-    if (event.isComposing || event.altKey) return;
-    const command = event.ctrlKey || event.metaKey;
-    if (event.key === "Enter") command ? start() : breakLine(area);
-    else if (command && (event.key === "]" || event.key === "[")) shiftLines(area, event.key === "]");
-    else return;
-    event.preventDefault();
-  };
-
-  changed();
+  bindKeys(editor, { run: start, leave: () => run.focus() });
+  showDraft();
   heading.scrollIntoView();
-  say("Loading Python…");
-  runner.prepare()
-    .then(() => announced || say("Ready."), (error) => announced || sayError(error))
-    .finally(() => (announced = true));
-  return area;
+  say({ headline: "Loading Python…" });
+  const { length } = Object.keys(record.variants);
+  const ready = { headline: "Ready.", meaning: length > 1 ? `Run tries your code on all ${length} variants of this mechanism.` : "" };
+  runner.prepare().then(() => ready, ending).then((words) => last || say(words));
+  return editor;
 }

@@ -1,4 +1,4 @@
-// Runs a source on a case as a build does, with a worker in place of each process.
+// Runs a source on each variant as a build does, with a worker in place of each process.
 const STALL_SECONDS = 60; // without a byte, while Python loads and starts
 const LOAD_SECONDS = 5; // on top of the time limit, for the source's imports
 const SCRIPT_OUTPUT_KB = 2048; // a script's record has no limits
@@ -70,17 +70,25 @@ class Python {
   }
 }
 
+export async function fetchCase(folder) {
+  const response = await fetch(`${folder}/case.json`, { cache: "no-cache" });
+  if (!response.ok) throw new Error(response.statusText);
+  return response.text();
+}
+
 export class Runner {
   #python; // has run nothing of the reader's, unless a run is under way
-  #case;
+  #variants; // this page's comes first
   #setup;
   #seconds;
   #onProgress;
+  #stopped = false;
 
-  constructor(caseJson, runtime, scriptSeconds, onProgress) {
-    this.#case = JSON.parse(caseJson); // for its settings only: values would not survive this
-    this.#setup = { runtime, caseJson, outputBytes: (this.#case.limits?.output_kb ?? SCRIPT_OUTPUT_KB) << 10 };
-    this.#seconds = allowance(this.#case.timeout ?? scriptSeconds);
+  constructor(record, caseJson, runtime, scriptSeconds, onProgress) {
+    const others = Object.entries(record.variants).filter(([, id]) => id !== record.id);
+    this.#variants = [{ number: record.variant, id: record.id, caseJson }, ...others.map(([number, id]) => ({ number, id }))];
+    this.#setup = { runtime, outputBytes: (record.limits?.output_kb ?? SCRIPT_OUTPUT_KB) << 10 };
+    this.#seconds = allowance(record.timeout ?? scriptSeconds);
     this.#onProgress = onProgress;
   }
 
@@ -93,46 +101,75 @@ export class Runner {
   }
 
   stop() {
+    this.#stopped = true;
     this.#python?.end();
   }
 
-  // Yields the answers of session.py, and `doing` for the status line.
+  // Yields the answers of session.py, and also `variant` when one begins, `doing` for the status
+  // line, and `timedOut` where there is more to run. The caller may leave it there for good, since
+  // the Python that ran the source has then ended.
   async *run(source) {
+    this.#stopped = false;
     try {
-      let python = await this.prepare();
-      const { fixtures } = this.#case;
-      if (!fixtures) {
-        yield { doing: "Running the script…" };
-        return yield await this.#whole(python, ["script", source], "did not finish");
-      }
-      let loaded = false;
-      for (let at = 0; at < fixtures.length; at++) {
-        yield { doing: `Running fixture ${at + 1} of ${fixtures.length}…` };
-        if (!loaded) {
-          const answer = await this.#whole(python, ["load", source], "does not load");
-          yield answer;
-          if (answer.fault) return;
-          loaded = true;
-        }
-        try {
-          yield await python.ask(this.#seconds, ["observe", at]);
-        } catch (error) {
-          if (error.outcome === "stopped") throw error;
-          yield { doing: `Fixture ${at + 1} ${error.outcome === "timeout" ? "timed out" : "crashed"}. Restarting Python…` };
-          [python, loaded] = [await this.prepare(), false];
-          yield await python.ask(STALL_SECONDS, ["stopped", at, error.outcome, error.message, error.printed]);
-        }
+      for (const variant of this.#variants) {
+        const loads = yield* this.#runVariant(variant, source);
+        if (!loads && variant === this.#variants[0]) return;
       }
     } finally {
-      this.stop();
+      this.#python?.end();
     }
   }
 
+  async *#runVariant(variant, source) {
+    const { number, id } = variant;
+    const name = this.#variants.length > 1 ? ` of variant ${number}` : "";
+    const final = variant === this.#variants.at(-1);
+    let { python, calls, ...about } = await this.#open(variant);
+    yield { variant: { number, id, ...about }, doing: `Running variant ${number}…` };
+    for (let at = 0, loaded = false; !loaded || at < calls; at++) {
+      if (!loaded) {
+        const answer = await this.#load(python, source);
+        yield answer;
+        if (answer.late && !final && variant !== this.#variants[0]) yield { timedOut: `Variant ${number} timed out.` };
+        if (answer.fault || !calls) return !answer.fault;
+        loaded = true;
+      }
+      try {
+        yield await python.ask(this.#seconds, ["observe", at]);
+      } catch (error) {
+        if (error.outcome === "stopped") throw error;
+        const late = error.outcome === "timeout";
+        const words = `Fixture ${at + 1}${name} ${late ? "timed out" : "crashed"}.`;
+        yield { doing: `${words} Restarting Python…` };
+        ({ python } = await this.#open(variant));
+        yield await python.ask(STALL_SECONDS, ["stopped", at, error.outcome, error.message, error.printed]);
+        if (at + 1 === calls && final) break;
+        if (late) yield { timedOut: words };
+        if (at + 1 === calls) break;
+        yield { doing: `Running variant ${number}…` };
+        loaded = false;
+      }
+    }
+    return true;
+  }
+
+  // Variants share a Python until one hangs or crashes it: a new one takes longer than they do.
+  async #open(variant) {
+    const fetched = variant.caseJson ?? fetchCase(`../${variant.id}`).catch(() => {
+      throw new Error(`Variant ${variant.number} could not be fetched`);
+    });
+    const [python, caseJson] = await Promise.all([this.prepare(), fetched]);
+    variant.caseJson = caseJson;
+    if (this.#stopped) python.end();
+    return { python, ...await python.ask(STALL_SECONDS, ["open", caseJson]) };
+  }
+
   // Runs the source from its top, where a hang or a crash belongs to no fixture.
-  #whole(python, request, fault) {
-    return python.ask(this.#seconds + LOAD_SECONDS, request).catch((error) => {
+  #load(python, source) {
+    return python.ask(this.#seconds + LOAD_SECONDS, ["load", source]).catch((error) => {
       if (error.outcome === "stopped") throw error;
-      return { fault: `The code ${fault}. ${error.message}`, printed: new TextDecoder().decode(error.printed.slice(0, 2000)) };
+      const printed = new TextDecoder().decode(error.printed.slice(0, 2000));
+      return { fault: `The code did not finish. ${error.message}`, printed, late: error.outcome === "timeout" };
     });
   }
 }

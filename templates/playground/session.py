@@ -1,9 +1,11 @@
-"""One run of a reader's source inside Pyodide, with the harness of the bundles.
+"""Runs a reader's source on one variant at a time inside Pyodide, with the harness of the bundles.
 
-Each method answers with JSON: `rows` for the table, or a `fault` and its `line`. Fixtures and
-values stay in Python, since JavaScript would round large integers and turn 1.0 into 1.
+Each method answers with JSON: `rows` for the table, or a `fault`, and the `line` of an `error`.
+Fixtures and values stay in Python, since JavaScript would round large integers and turn 1.0 into 1.
+All that depends on the form is in its class, and FORMS lists them.
 """
 
+import ast
 import json
 import os
 import random
@@ -19,30 +21,54 @@ from failuremap.text import visible
 
 FILENAME = "fix.py"
 NO_SCRATCH = "<scratch>"  # there is no such folder here, so its path is replaced by itself
+DISPUTED = "The script calls this passed, but the two values differ."
 
 
 class Session:
-    def __init__(self, case_json, take_output):
+    """Takes the worker's requests. `open` comes first, and the others go to the run."""
+
+    def __init__(self, take_output):
         random.seed()  # or every start from one snapshot would draw the same numbers
+        self.streams, self.depth = (sys.stdout, sys.stderr), sys.getrecursionlimit()
         self.digits = sys.get_int_max_str_digits()
         sys.set_int_max_str_digits(check.MAX_DIGITS)
-        self.case = json.loads(case_json)
         self.take_output = take_output
-        self.function = None
+        self.run = None
 
     def answer(self, method, *arguments):
         try:
-            return json.dumps(getattr(self, method)(*arguments))
+            return json.dumps(getattr(self if method == "open" else self.run, method)(*arguments))
         except check.LoadError as error:
-            return json.dumps(self.fault(*error.args))
+            return json.dumps(self.run.fault(*error.args))
+
+    def open(self, case_json):
+        sys.stdout, sys.stderr = self.streams  # whatever the variant before did with them
+        sys.setrecursionlimit(self.depth)
+        case = json.loads(case_json)
+        self.run = FORMS[case["form"]](case, self.take_output, self.digits)
+        count, calls = len(self.run.recorded), len(case.get("fixtures", ()))
+        return {"count": count, "calls": calls, "form": self.run.WORDS}
+
+
+class Run:
+    """The runner calls `load`, then `observe` for each of the record's fixtures, if it has any."""
+
+    def __init__(self, case, take_output, digits):
+        self.case, self.take_output, self.digits = case, take_output, digits
+        self.recorded = case["implementations"]["failure"]["observations"]
 
     def output(self):
         check.flush()
         return self.take_output().to_bytes()
 
     def fault(self, reason, line=None, output=None):
-        printed = shown(self.output() if output is None else output)
-        return {"fault": visible(f"The code {reason}"), "line": line, "printed": printed}
+        where = f" (line {line})" if line else ""
+        return {
+            "fault": visible(f"The code {reason}{where}"),
+            "line": line,
+            "error": visible(reason.partition(": ")[2]),
+            "printed": shown(self.output() if output is None else output),
+        }
 
     def enter(self, function, *arguments):
         """Run the reader's code under its own limit on digits, which is lower than ours."""
@@ -53,30 +79,35 @@ class Session:
             self.digits = sys.get_int_max_str_digits()
             sys.set_int_max_str_digits(check.MAX_DIGITS)
 
-    def execute(self, source, module):
-        code = check.compile_source(source, FILENAME)
+    def execute(self, code, module):
         module.__file__, sys.argv = FILENAME, [FILENAME]
         sys.modules[module.__name__] = module
         self.enter(exec, code, module.__dict__)
 
+
+class FixtureRun(Run):
+    """Where the record holds the fixtures, and the harness judges. A form adds `report`, `row`."""
+
+    WORDS = {
+        "columns": ["Boundary fixture", "Input", "Actual", "Expected", "Outcome"],
+        "printedTitle": "Printed while loading",
+        "passShows": "your code gives the expected result",
+    }
+
     def load(self, source):
-        module, entry = type(sys)("case"), self.case["entry"]
+        code, self.module = check.compile_source(source, FILENAME), type(sys)("case")
         try:
-            self.execute(source, module)
-        except check.LoadError:
-            raise
+            self.execute(code, self.module)
         except BaseException as error:
             report = check.describe(error, FILENAME)
             return self.fault(f"does not load: {report['detail']}", report["line"])
-        self.function = module.__dict__.get(entry)
-        if not callable(self.function):
+        entry = self.case.get("entry")
+        if entry and not callable(self.module.__dict__.get(entry)):
             return self.fault(f"defines no function named {entry}")
         return {"printed": shown(self.output())}
 
     def observe(self, at):
-        given = deepcopy(check.arguments(self.case["fixtures"][at]))
-        room = self.case["limits"]["result_kb"] << 10
-        sent = self.enter(check.call, self.function, given, FILENAME, room)
+        sent = self.enter(self.report, deepcopy(self.case["fixtures"][at]))
         return self.judged(at, check.parse_report(sent.encode()), self.output())
 
     def stopped(self, at, outcome, detail, output):
@@ -84,20 +115,41 @@ class Session:
         return self.judged(at, {"outcome": outcome, "detail": detail}, output.to_bytes())
 
     def judged(self, at, report, output):
-        fixture = self.case["fixtures"][at]
+        fixture, error = self.case["fixtures"][at], visible(report["detail"])
         seen = observation(check.observe(fixture, report, output, NO_SCRATCH))
-        given = ", ".join(map(repr, check.arguments(fixture)))
-        return {"rows": [visible(result_row(row_head(at, seen, given), seen, fixture))]}
+        line = None if seen.passed else report.get("line")
+        return {"rows": [row(self.row(at, seen, fixture), seen)], "line": line, "error": error}
 
-    def script(self, source):
+
+class FunctionRun(FixtureRun):
+    def report(self, fixture):
+        function = self.module.__dict__.get(self.case["entry"])
+        room = self.case["limits"]["result_kb"] << 10
+        return check.call(function, check.arguments(fixture), FILENAME, room)
+
+    def row(self, at, seen, fixture):
+        given = ", ".join(map(repr, check.arguments(fixture)))
+        return result_row(row_head(at, seen, given), seen, fixture)
+
+
+class ScriptRun(Run):
+    """A script holds its fixtures and judges itself, so loading it gives every row."""
+
+    WORDS = {
+        "columns": ["Boundary fixture", "Actual", "Expected", "Outcome"],
+        "printedTitle": "Printed by the script",
+        "passShows": "your script reports the expected result",
+    }
+
+    def load(self, source):
         sys.stderr = open(os.devnull, "w")  # noqa: SIM115 - it must not hide the last line
+        check.compile_source(source, FILENAME)  # for its account of a syntax error
+        code = check.compile_source(with_n(source, self.case["variant"]), FILENAME)
         status = 0
         try:
-            self.execute(source, type(sys)("__main__"))
+            self.execute(code, type(sys)("__main__"))
         except SystemExit as stop:
             status = stop.code or 0
-        except check.LoadError:
-            raise
         except BaseException as error:
             report = check.describe(error, FILENAME)
             return self.fault(f"did not finish: {report['detail']}", report["line"])
@@ -107,11 +159,31 @@ class Session:
         except ProtocolError as error:
             return self.fault(error.args[0], None, output)
         seen = list(map(observation, reported))
-        recorded = map(observation, self.case["implementations"]["failure"]["observations"])
-        if not check.same_checks(seen, recorded):
+        if not check.same_checks(seen, map(observation, self.recorded)):
             return self.fault("reports other labels or expected values than the case", None, output)
-        rows = [visible(result_row(row_head(at, each), each, {})) for at, each in enumerate(seen)]
-        return {"rows": rows, "printed": shown(before)}
+        return {"rows": [self.row(*each) for each in enumerate(seen)], "printed": shown(before)}
+
+    def row(self, at, seen):
+        disputed = seen.passed and not check.equal(seen.actual, seen.expected)
+        seen.detail = DISPUTED if disputed else ""
+        return row(result_row(row_head(at, seen), seen, {}), seen, disputed)
+
+
+FORMS = {"function": FunctionRun, "script": ScriptRun}
+
+
+def with_n(source, number):
+    """The script's tree, with its top-level `N = <integer>` set as a build sets it."""
+    tree = ast.parse(source)
+    for statement in tree.body:
+        match statement:
+            case ast.Assign([ast.Name("N")], ast.Constant(int())):
+                statement.value.value = number
+    return tree
+
+
+def row(html, seen, disputed=False):
+    return {"html": visible(html), "passed": seen.passed, "disputed": disputed}
 
 
 def observation(fields):

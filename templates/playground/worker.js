@@ -42,7 +42,7 @@ const takeOutput = () => {
   return whole;
 };
 
-const start = async ({ runtime, caseJson, outputBytes, snapshot }) => {
+const start = async ({ runtime, outputBytes, snapshot }) => {
   const own = async (name) => (await fetch(new URL(name, import.meta.url))).text();
   const env = { PYTHONHASHSEED: "0", PYTHONUNBUFFERED: "1" };
   // A copy of a started Python's memory makes later starts several times quicker. Pyodide does not
@@ -66,7 +66,7 @@ const start = async ({ runtime, caseJson, outputBytes, snapshot }) => {
   pyodide.setStdin({ stdin: () => null });
   pyodide.setStdout({ write });
   pyodide.setStderr({ write });
-  session = pyodide.pyimport("session").Session(caseJson, takeOutput);
+  session = pyodide.pyimport("session").Session(takeOutput);
   takeOutput();
   most = outputBytes;
   return {};

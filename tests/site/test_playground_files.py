@@ -1,5 +1,7 @@
 """What a build publishes for the playground, and what its pages admit."""
 
+import base64
+import hashlib
 import json
 import re
 
@@ -8,6 +10,7 @@ import pytest
 from failuremap.archive.runtime import CDN, FILES, VERSION
 from failuremap.site import codemirror
 from support.archives import REPOSITORY, SECRET_CODE, tree, unpacked
+from support.browser import cdn_files
 
 
 def sources(html):
@@ -29,6 +32,15 @@ def test_the_default_runtime_is_the_version_that_is_tested():
     assert f"pyodide@{VERSION}" in (REPOSITORY / "docs/playground.md").read_text(encoding="utf-8")
 
 
+def test_the_editor_s_versions_and_hashes_are_those_that_are_tested():
+    versions = json.loads((REPOSITORY / "package.json").read_bytes())["devDependencies"]
+    files = cdn_files()
+    for name, module in codemirror.MODULES.items():
+        assert module["url"].startswith(f"{codemirror.CDN}{name}@{versions[name]}/")
+        digest = base64.b64encode(hashlib.sha256(files[module["url"]].read_bytes()).digest())
+        assert module["integrity"] == f"sha256-{digest.decode()}", name
+
+
 def test_only_case_pages_admit_the_cdn(archive):
     archive.add()
     archive.build()
@@ -43,7 +55,7 @@ def test_a_runtime_folder_gives_its_five_files_and_no_other(archive):
     archive.build()
     assert tree(archive.public / "theme/pyodide") == {name: name.encode() for name in FILES}
     assert sources(archive.page()) == {"blob:", "data:"}
-    assert CDN.encode() not in unpacked(archive.public)
+    assert b"cdn.jsdelivr.net" not in unpacked(archive.public)
     archive.write("pyodide/pyodide.mjs", "a later one")
     assert "0 run" in archive.build().out
     assert (archive.public / "theme/pyodide/pyodide.mjs").read_bytes() == b"a later one"

@@ -1,4 +1,4 @@
-"""The playground in Chromium. Pyodide is the npm package, also where the address is the CDN's."""
+"""The playground's runs in Chromium. Pyodide is the npm package, also at the CDN's address."""
 
 # A test's argument has the name of an imported fixture.
 # ruff: noqa: F811
@@ -10,57 +10,28 @@ import sys
 import pytest
 from test_site_in_browser import COLOUR_RULES, violations
 
-from failuremap.archive.runtime import CDN
 from support.archives import Archive
-from support.browser import chromium, node_file, open_tab, serve, tab  # noqa: F401
-
-CASE, SCRIPT_CASE = "cases/FA-00001/", "cases/FA-00002/"
-FIXTURES = [
-    {"label": "past 2**53", "input": 2**63 + 1, "expected": 2**64 + 2},
-    {"label": "a float <b>\u202e", "input": 1.0, "expected": 2.01, "tolerance": 0.1},
-    {"label": "long", "input": [0] * 50 + [1], "expected": ([0] * 50 + [1]) * 2},
-    {"label": "nothing", "args": [None], "raises": "ValueError"},
-]
-FAILURE = """\
-def solve(x):
-    if isinstance(x, list):
-        print("<i>a list</i>")
-        x.append({1})
-    if x is None:
-        raise KeyError("none")
-    return x * 3
-"""
-REPAIR = """\
-def solve(x):
-    if x is None:
-        raise ValueError
-    return x * 2
-"""
-SCRIPT = """\
-import json, sys
-print("starting")
-actual = 3 + 2
-seen = {"check": "three", "actual": actual, "expected": 6, "passed": actual == 6}
-print(json.dumps({"observations": [seen], "passed": seen["passed"]}))
-sys.exit(0 if seen["passed"] else 1)
-"""
-
-
-def built(folder, settings):
-    archive = Archive(folder)
-    archive.configure(settings)
-    sources = {"failure": FAILURE, "attempt": None, "repair": REPAIR}
-    archive.add(front="timeout = 0.25", fixtures=FIXTURES, **sources)
-    sources |= {"failure": SCRIPT, "repair": SCRIPT.replace("+", "*")}
-    archive.add("script", front='form = "script"', fixtures=None, **sources)
-    archive.build()
-    return archive.public
+from support.browser import chromium, open_tab, serve, stand_in_for_cdn, tab  # noqa: F401
+from support.playground import (
+    CASE,
+    FAILURE,
+    REPAIR,
+    SCRIPT,
+    SCRIPT_CASE,
+    VARIANTS,
+    built,
+    button,
+    code,
+    open_editor,
+    own_errors,
+    status,
+    write,
+)
 
 
 @pytest.fixture(scope="module")
 def public(tmp_path_factory):
-    runtime = json.dumps(str(node_file("pyodide")))
-    return built(tmp_path_factory.mktemp("own"), f"[playground]\nruntime = {runtime}")
+    return built(tmp_path_factory.mktemp("own"), hosts_python=True)
 
 
 @pytest.fixture(scope="module")
@@ -71,7 +42,7 @@ def base(public):
 
 @pytest.fixture(scope="module")
 def cdn_base(tmp_path_factory):
-    with serve(built(tmp_path_factory.mktemp("cdn"), "")) as address:
+    with serve(built(tmp_path_factory.mktemp("cdn"), hosts_python=False)) as address:
         yield address
 
 
@@ -89,27 +60,37 @@ def editor(opened):
     return opened
 
 
-def open_editor(page, address):
-    page.set_default_timeout(120_000)
-    page.goto(address)
-    page.get_by_role("button", name="Try your fix").click()
-    page.locator("textarea").wait_for()
-
-
-def status(page):
-    return page.locator(".playground").get_by_role("status")
+def finished(page):
+    """The first line of the verdict."""
+    button(page, "Run").wait_for(timeout=120_000)
+    return status(page).inner_text().splitlines()[0]
 
 
 def run(page, source=None):
     if source is not None:
-        page.locator("textarea").fill(source)
-    page.locator("textarea").press("Control+Enter")
-    page.get_by_role("button", name="Run").wait_for()
-    return status(page).text_content()
+        write(page, source)
+    code(page).press("Control+Enter")
+    return finished(page)
 
 
 def rows(page, table=".playground"):
-    return page.locator(f"{table} tbody tr").evaluate_all("rows => rows.map(row => row.outerHTML)")
+    cells = "rows => rows.map(row => row.outerHTML)"
+    return sorted(page.locator(f"{table} tbody tr:has(td)").evaluate_all(cells))
+
+
+def tallies(page):
+    return [" ".join(each.split()) for each in page.locator(".variant > summary").all_inner_texts()]
+
+
+def assert_accessible(page):
+    """Wide and light by every rule, then narrow and dark by those that this can change."""
+    found = violations(page)
+    page.emulate_media(color_scheme="dark")
+    page.set_viewport_size({"width": 360, "height": 740})
+    found += violations(page, *COLOUR_RULES, "scrollable-region-focusable")
+    assert (found, page.evaluate("document.documentElement.scrollWidth")) == ([], 360)
+    page.emulate_media(color_scheme="light")
+    page.set_viewport_size({"width": 1280, "height": 800})
 
 
 def column(page, name):
@@ -124,25 +105,22 @@ def test_the_failure_gives_the_recorded_table_and_it_is_accessible(editor):
         row.replace(">x=", ">") for row in recorded
     ]
     assert column(editor, "actual")[:2] == [str(3 * (2**63 + 1)), "3.0"]
-    assert violations(editor) == []
-    editor.emulate_media(color_scheme="dark")
-    editor.set_viewport_size({"width": 360, "height": 740})
-    assert violations(editor, *COLOUR_RULES, "scrollable-region-focusable") == []
-    assert editor.evaluate("document.documentElement.scrollWidth") == 360
+    assert editor.locator(".plain mark").text_content() == "6\n"
+    assert_accessible(editor)
     assert editor.errors == []
 
 
 def test_the_repair_passes_whatever_an_earlier_run_left(editor):
     spoiler = "import builtins\nbuiltins.ValueError = KeyError\nprint('x' * 9000)\n1 / 0\n"
     assert run(editor, spoiler).endswith("ZeroDivisionError: division by zero (line 4)")
-    assert editor.locator(".playground > details samp").text_content() == (
+    assert editor.locator(".playground .printed samp").text_content() == (
         "x" * 2000 + "\n[cut short]"
     )
     assert run(editor, REPAIR) == "4 of 4 passed"
     assert editor.errors == []
 
 
-def test_runaway_code_is_stopped_and_the_other_fixtures_still_run(editor):
+def test_runaway_code_is_stopped_and_the_reader_may_go_on(editor):
     runaway = """\
     if type(x) is int:
         print("looping", end="")
@@ -152,7 +130,12 @@ def test_runaway_code_is_stopped_and_the_other_fixtures_still_run(editor):
     while type(x) is list:
         print("x" * 5000)
     if x is"""
-    assert run(editor, REPAIR.replace("    if x is", runaway)) == "1 of 4 passed"
+    assert run(editor, REPAIR.replace("    if x is", runaway)) == "Fixture 1 timed out."
+    assert column(editor, "outcome") == ["Timed out"]
+    assert tallies(editor) == ["Variant 1 FA-00001, this page 0 of 4 passed, 3 not run"]
+    button(editor, "Run the rest").click()
+    assert finished(editor) == "1 of 4 passed"
+    assert not button(editor, "Run the rest").is_visible()
     assert column(editor, "outcome") == ["Timed out", "Crashed", "Crashed", "Passed"]
     looped, _, flooded, _ = column(editor, "actual")
     assert looped.endswith("Stopped after 2.75 s.Printed outputlooping")
@@ -160,9 +143,9 @@ def test_runaway_code_is_stopped_and_the_other_fixtures_still_run(editor):
 
 
 def test_the_reader_can_stop_a_run(editor):
-    editor.locator("textarea").fill("while True: pass")
-    editor.get_by_role("button", name="Run").click()
-    editor.get_by_role("button", name="Stop").click()
+    write(editor, "while True: pass")
+    button(editor, "Run").click()
+    button(editor, "Stop").click()
     status(editor).get_by_text("Stopped.").wait_for()
     assert run(editor, "\ndef solve(:").startswith("The code does not load: SyntaxError")
     assert status(editor).text_content().endswith("(line 2)")
@@ -185,27 +168,63 @@ def solve(x):
     assert "NetworkError" in other
 
 
-def test_a_script_runs_with_pyodide_from_the_cdn_s_address(tab, cdn_base):
-    package = node_file("pyodide")  # here, since a skip inside the handler would be an error
+def test_every_variant_runs_and_a_verdict_says_what_it_shows_and_when(tab, cdn_base):
+    stand_in_for_cdn(tab.context)
+    open_editor(tab, cdn_base + VARIANTS[1])
+    assert run(tab, "def solve(x):\n    return {2: 4, -2: -4}[x]\n") == (
+        "2 of 6 passed, over 3 variants"
+    )
+    assert "This page’s variant passes, but the code fails 2 others" in status(tab).inner_text()
+    assert tallies(tab) == [
+        "Variant 2 FA-00005, this page 2 of 2 passed",
+        "Variant 1 FA-00004 0 of 2 passed",
+        "Variant 3 FA-00006 0 of 2 passed",
+    ]
+    assert tab.locator(".variant[open] tbody th").all_text_contents() == ["1", "-1"]
+    marked = tab.locator("[data-error='KeyError: 1']")
+    assert marked.text_content() == "    return {2: 4, -2: -4}[x]"
+    assert_accessible(tab)
 
-    def from_the_package(route):
-        file = package / route.request.url.removeprefix(CDN)
-        kind = "text/javascript" if file.suffix == ".mjs" else "text/plain"  # wrong for .wasm
-        route.fulfill(path=file, content_type=kind, headers={"Access-Control-Allow-Origin": "*"})
+    # Each variant gets a new module, so no call is the third.
+    counting = "calls = []\ndef solve(x):\n    calls.append(x)\n    return 2 * x * (len(calls) < 3)"
+    assert run(tab, counting) == "6 of 6 passed, over 3 variants"
+    assert "these 6 published fixtures, and nothing about other inputs" in status(tab).inner_text()
+    assert marked.count() == 0
+    colour = "tally => getComputedStyle(tally).color"
+    green = tab.locator(".variant b").first.evaluate(colour)
+    for change in (lambda: tab.keyboard.type("#"), button(tab, "Reset").click):
+        code(tab).press("Control+End")
+        change()
+        assert finished(tab) == "Out of date"
+        assert tab.locator(".variant b").first.evaluate(colour) != green
+        code(tab).press("Control+z")
+        assert finished(tab) == "6 of 6 passed, over 3 variants"
+    tab.keyboard.type("#")
+    assert violations(tab, *COLOUR_RULES) == []
+    assert own_errors(tab) == []
 
-    tab.context.route(CDN + "*", from_the_package)
-    open_editor(tab, cdn_base + SCRIPT_CASE)
-    assert run(tab) == "0 of 1 passed"
+
+def test_a_script_runs_for_each_n_and_is_not_taken_at_its_word(tab, base):
+    tab.route("**/FA-00003/case.json", lambda route: route.abort(), times=1)
+    open_editor(tab, base + SCRIPT_CASE)
+    assert run(tab) == "Variant 2 could not be fetched. Run tries again."
     assert rows(tab) == rows(tab, "[data-results=failure]")
-    assert tab.errors and all(f"another host: {CDN}" in each for each in tab.errors)
     tab.errors.clear()
+
+    boasting = SCRIPT.replace("actual == 6 * N", "True").replace('"starting"', '"so", end=""')
+    assert run(tab, boasting) == "2 of 2 passed, over 2 variants, by the script’s own word"
+    assert "calls 2 rows passed although actual and expected" in status(tab).inner_text()
+    said = "The script calls this passed, but the two values differ."
+    assert column(tab, "actual") == [f"5{said}", f"10{said}"]
+    assert tab.locator(".printed samp").all_text_contents() == ["so", "so"]
+    assert violations(tab, *COLOUR_RULES) == []
 
 
 @pytest.mark.parametrize(
     ("old", "new", "told"),
     [
         ("+", "*", "<td>Passed</td>"),
-        ("6", "5", "other labels or expected values"),
+        ("6 * N", "5", "other labels or expected values"),
         ("else 1", "else 0", "disagree"),
         ("sys.exit", "print", "did not print its observations"),
         ("+ 2", "/ 0", "did not finish: ZeroDivisionError"),
@@ -221,42 +240,13 @@ def test_a_script_is_held_to_its_protocol(public, tmp_path, old, new, told):
         import io, session, sys, types
         answers, sys.stdout = sys.stdout, io.StringIO()
         output = types.SimpleNamespace(to_bytes=lambda: sys.stdout.getvalue().encode())
-        answers.write(session.Session(sys.argv[1], lambda: output).answer("script", sys.argv[2]))
+        opened = session.Session(lambda: output)
+        opened.answer("open", sys.argv[1])
+        answers.write(opened.answer("load", sys.argv[2]))
     """
     case = (public / SCRIPT_CASE / "case.json").read_text(encoding="utf-8")
     command = [sys.executable, "-S", "-c", program, case, SCRIPT.replace(old, new)]
     assert told in subprocess.check_output(command, cwd=tmp_path, text=True)
-
-
-def test_it_loads_on_request_works_by_keyboard_and_keeps_the_draft(tab, base):
-    requested = []
-    tab.context.on("request", lambda request: requested.append(request.url.rpartition("/")[2]))
-    tab.context.route("**/pyodide.mjs", lambda route: None)  # no Python is needed here
-    tab.goto(base + CASE, wait_until="networkidle")
-    assert set(requested) <= {"", "style.css", "site.js", "icon.svg"}
-    tab.get_by_role("link", name="Try your fix").press("Enter")
-    area = tab.locator("textarea:focus")
-    assert area.input_value() == FAILURE
-    tab.keyboard.press("Control+a")
-    tab.keyboard.type("def solve(x):\nif x:\nreturn 1\n")
-    tab.keyboard.press("Control+[")
-    tab.keyboard.type("pass")
-    tab.keyboard.press("Control+]")
-    tab.keyboard.press("Control+z")
-    draft = "def solve(x):\n    if x:\n        return 1\n    pass"
-    assert area.input_value() == draft
-    tab.keyboard.press("Tab")
-    assert tab.locator(":focus").text_content() == "Run"
-
-    tab.goto(base + CASE + "index.html")
-    tab.get_by_role("button", name="Try your fix").press("Enter")
-    assert area.input_value() == draft
-    tab.keyboard.press("Shift+Tab")
-    for text in (FAILURE, draft):  # Reset, then Undo reset
-        tab.keyboard.press("Enter")
-        assert tab.locator("textarea").input_value() == text
-    open_editor(tab, base + SCRIPT_CASE)
-    assert tab.locator("textarea").input_value() == SCRIPT
 
 
 @pytest.mark.parametrize("lost", ["pyodide.mjs", "pyodide.asm.wasm"])

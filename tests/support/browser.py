@@ -20,6 +20,9 @@ from urllib.parse import urlsplit
 
 import pytest
 
+from failuremap.archive import runtime
+from failuremap.site import codemirror
+
 NODE_MODULES = Path(__file__).parents[2] / "node_modules"
 SUB_PATH = "/archive/"
 # The browser can resolve no name, so that nothing a test does can leave this machine.
@@ -31,6 +34,27 @@ def node_file(path):
     if not (NODE_MODULES / path).exists():
         pytest.skip(f"{path} is missing: run `npm install`")
     return NODE_MODULES / path
+
+
+def cdn_files():
+    """The npm packages' files, by the address that a reader loads each from."""
+    files = {runtime.CDN + name: node_file(f"pyodide/{name}") for name in runtime.FILES}
+    for name, module in codemirror.MODULES.items():
+        path = module["url"].rpartition("@")[2].partition("/")[2]
+        files[module["url"]] = node_file(f"{name}/{path}")
+    return files
+
+
+def stand_in_for_cdn(context):
+    """Answers for the CDN, and with the wrong type for .wasm, as some hosts do."""
+    files = cdn_files()  # here, since a skip inside the handler would be an error
+
+    def answer(route):
+        file = files[route.request.url]
+        kind = "text/javascript" if file.suffix.endswith("js") else "text/plain"
+        route.fulfill(path=file, content_type=kind, headers={"Access-Control-Allow-Origin": "*"})
+
+    context.route(lambda address: address in files, answer)
 
 
 @contextmanager

@@ -1,4 +1,4 @@
-"""The Python that the playground runs: our own code, so that it judges and shows as we do."""
+"""What the playground loads. Its Python is our own code, so that it judges and shows as we do."""
 
 import json
 from collections.abc import Iterator
@@ -6,9 +6,11 @@ from pathlib import Path
 
 from failuremap.execution.standalone import check_program
 from failuremap.model import File, Part, ReadRecord, Site
+from failuremap.site import codemirror
 
 PACKAGE = Path(__file__).parents[1]
 MODULES = "theme/playground/modules.json"
+EDITOR = "theme/playground/codemirror.json"
 # These may import only each other, the harness and the standard library.
 SHARED = ("execution/harness/script", "text", "site/cells", "site/diff", "site/escaping")
 
@@ -27,3 +29,5 @@ def modules(site: Site, read_record: ReadRecord) -> Iterator[File]:
     for path in SHARED:
         texts[f"failuremap/{path}.py"] = (PACKAGE / f"{path}.py").read_text(encoding="utf-8")
     yield MODULES, json.dumps(texts, indent=0).encode()
+    if not site.settings.playground.runtime:  # an archive that hosts Python trusts no CDN
+        yield EDITOR, json.dumps(codemirror.MODULES, indent=1).encode()
