@@ -2,7 +2,7 @@
 import { make } from "./elements.js";
 import { counted } from "./text.js";
 
-const ROW_TAGS = /^(tr|th|td|mark|details|summary|small|div|span|samp|var|b|i)$/;
+const ROW_TAGS = /^(tr|th|td|mark|details|summary|small|div|p|samp)$/;
 
 // A row comes from where the reader's code runs, so only the table's own markup is taken from it.
 const rebuilt = (node) => ROW_TAGS.test(node.localName)
@@ -23,7 +23,7 @@ class Variant {
     Object.assign(this, { number, count });
     this.#form = form;
     const title = make("span", {}, `Variant ${number} `, make("small", {}, here ? `${id}, this page` : id));
-    this.element = make("details", { className: "variant" }, make("summary", {}, title, " ", this.#tally));
+    this.element = make("details", { className: "more variant" }, make("summary", {}, title, " ", this.#tally));
     this.#count();
   }
 
@@ -42,7 +42,7 @@ class Variant {
     if (rows.length && !this.seen) {
       const head = make("thead", {}, make("tr", {}, ...columns.map((name) => make("th", {}, name))));
       const table = make("table", { className: "results", ariaLabel: `Your results on variant ${this.number}` }, head, this.#rows);
-      this.element.append(make("div", { className: "scroll", tabIndex: 0 }, table));
+      this.element.append(table);
     }
     for (const { html, passed, disputed } of rows) {
       const row = this.#rows.appendChild(tableRow(html));
@@ -63,7 +63,7 @@ class Variant {
 }
 
 export class Results {
-  element = make("div", { className: "panel variants" });
+  element = make("div", { className: "panel outcomes" });
   #variants = [];
   #total;
   #form;

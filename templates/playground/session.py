@@ -10,18 +10,21 @@ import json
 import os
 import random
 import sys
+import warnings
+from contextlib import suppress
 from copy import deepcopy
+from functools import cache
 from types import SimpleNamespace
 
 import check
 
 from failuremap.execution.harness.script import ProtocolError, read_verdict
-from failuremap.site.cells import result_row, row_head
+from failuremap.site.cells import call_arguments, result_row, row_head
 from failuremap.text import visible
 
 FILENAME = "fix.py"
 NO_SCRATCH = "<scratch>"  # there is no such folder here, so its path is replaced by itself
-DISPUTED = "The script calls this passed, but the two values differ."
+DISPUTED = "<p class=doubt>The script calls this passed, but the two values differ.</p>"
 
 
 class Session:
@@ -128,8 +131,8 @@ class FunctionRun(FixtureRun):
         return check.call(function, check.arguments(fixture), FILENAME, room)
 
     def row(self, at, seen, fixture):
-        given = ", ".join(map(repr, check.arguments(fixture)))
-        return result_row(row_head(at, seen, given), seen, fixture)
+        names = parameters(self.case["implementations"]["failure"]["source"], self.case["entry"])
+        return result_row(row_head(at, seen, call_arguments(fixture, names)), seen, fixture)
 
 
 class ScriptRun(Run):
@@ -165,11 +168,21 @@ class ScriptRun(Run):
 
     def row(self, at, seen):
         disputed = seen.passed and not check.equal(seen.actual, seen.expected)
-        seen.detail = DISPUTED if disputed else ""
-        return row(result_row(row_head(at, seen), seen, {}), seen, disputed)
+        return row(result_row(row_head(at, seen), seen, {}, DISPUTED * disputed), seen, disputed)
 
 
 FORMS = {"function": FunctionRun, "script": ScriptRun}
+
+
+@cache
+def parameters(source, entry):
+    """The names that the page gives to positional arguments."""
+    with warnings.catch_warnings(action="ignore"), suppress(SyntaxError):  # of another Python
+        kinds = ast.FunctionDef, ast.AsyncFunctionDef
+        match [s.args for s in ast.parse(source).body if isinstance(s, kinds) and s.name == entry]:
+            case [found]:
+                return [each.arg for each in found.posonlyargs + found.args]
+    return []
 
 
 def with_n(source, number):

@@ -100,10 +100,7 @@ def column(page, name):
 
 def test_the_failure_gives_the_recorded_table_and_it_is_accessible(editor):
     assert run(editor, FAILURE) == "0 of 4 passed"
-    recorded = rows(editor, "[data-results=failure]")
-    assert [row.replace(">x=", ">") for row in rows(editor)] == [
-        row.replace(">x=", ">") for row in recorded
-    ]
+    assert rows(editor) == rows(editor, "[data-results=failure]")
     assert column(editor, "actual")[:2] == [str(3 * (2**63 + 1)), "3.0"]
     assert editor.locator(".plain mark").text_content() == "6\n"
     assert_accessible(editor)
