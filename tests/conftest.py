@@ -4,6 +4,7 @@ import pytest
 from hypothesis import HealthCheck, settings
 
 from support.archives import Archive
+from support.wheels import wheels_of_pytest, with_pytest  # noqa: F401 - fixtures
 
 settings.register_profile(
     "seeded", derandomize=True, database=None, deadline=None, suppress_health_check=HealthCheck

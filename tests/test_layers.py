@@ -10,7 +10,7 @@ from support.archives import REPOSITORY
 
 PACKAGE = REPOSITORY / "src/failuremap"
 LAYERS = [
-    {"__version__", "model", "settings", "problems", "text", "progress", "workers"},
+    {"__version__", "model", "settings", "problems", "text", "progress", "workers", "lock"},
     *({stage} for stage in ("archive", "execution", "records", "dataset", "site", "output")),
     {"pipeline"},
     {"commands"},
@@ -65,7 +65,7 @@ def test_only_the_pipeline_joins_the_stages(call):
 
 
 def test_no_code_asks_which_form_it_has():
-    assert not holding(r"""(==|!=|\bin) \(?["'](function|script)["']""")
+    assert not holding(r"""(==|!=|\bin) \(?["'](function|examples|pytest|script)["']""")
 
 
 def test_the_harness_needs_only_the_standard_library():

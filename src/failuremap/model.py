@@ -3,28 +3,34 @@
 import contextlib
 import sys
 import threading
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import Any, Literal, TypeAlias
 
 from msgspec import Struct
 
 from failuremap.problems import Problem
-from failuremap.settings import Limits, Settings
+from failuremap.settings import Limits, Needs, Settings
 
 Edition: TypeAlias = Literal["public", "members"]
 Access: TypeAlias = Literal["members", "open"]
-Form: TypeAlias = Literal["function", "script"]
+Form: TypeAlias = Literal["function", "examples", "pytest", "script"]
 Outcome: TypeAlias = Literal["passed", "failed", "error", "timeout", "crashed"]
 
-# As written in fixtures.json. A plain dict, since the harness reads it with nothing installed.
+# As in a record. A plain dict, since the harness reads it with nothing installed.
 Fixture: TypeAlias = dict[str, Any]
 # A path inside the site, with forward slashes, and its content.
 File: TypeAlias = tuple[str, bytes]
 # A source file's path, and the digest of its text.
 FileDigest: TypeAlias = tuple[str, str]
+# Support and test files, by their path in a mechanism's folder. Bytes that are not UTF-8 are held
+# as Python's "surrogateescape" reads them.
+SharedFiles: TypeAlias = dict[str, str]
+# The first and last line of each of some stretches of a source.
+Stretches: TypeAlias = tuple[tuple[int, int], ...]
 
 FAILURE = "failure"
 REPAIR = "repair"
+SUPPORT = "support"  # the folder of what all implementations share
 MAX_DIGITS = 100_000  # the harness, which can import nothing of ours, has the same figure
 
 
@@ -37,15 +43,30 @@ def id_order(case_id: str) -> tuple[str, int, str]:
 class Traits(Struct, frozen=True, kw_only=True):
     """What a form can do. Ask this, and never which form it is."""
 
-    has_entry: bool  # its fixtures are calls of one function, and the record holds them
-    judges_itself: bool  # each source holds the fixtures and reports its own verdicts
-    may_hang: bool
-    graded: bool
+    has_entry: bool = False  # its fixtures are calls of one function
+    has_module: bool = False  # its fixtures are tests, which import an implementation by name
+    has_support: bool = False
+    judges_itself: bool = False  # a run finds the fixtures, and reports its own verdicts
+    # Our harness takes it a fixture at a time, so a hang is an observation, and the record holds
+    # the fixtures and limits.
+    harnessed: bool = True
+    graded: bool = False
+    playable: bool = True
+    packages: tuple[str, ...] = ()  # added to its environment
+    schema: Literal[1, 2] = 2  # the first that had it
 
 
 TRAITS: dict[Form, Traits] = {
-    "function": Traits(has_entry=True, judges_itself=False, may_hang=True, graded=True),
-    "script": Traits(has_entry=False, judges_itself=True, may_hang=False, graded=False),
+    "function": Traits(has_entry=True, graded=True, schema=1),
+    "examples": Traits(has_support=True, graded=True),
+    "pytest": Traits(
+        has_module=True,
+        has_support=True,
+        judges_itself=True,
+        playable=False,
+        packages=("pytest>=7",),
+    ),
+    "script": Traits(judges_itself=True, harnessed=False, schema=1),
 }
 
 
@@ -69,7 +90,8 @@ class Variant(Struct, frozen=True):
     number: int
     id: str
     sources: dict[str, str]  # by implementation: failure, attempts, repair
-    fixtures: list[Fixture]  # empty in script form
+    fixtures: list[Fixture]  # empty where a run finds them
+    lines: Sequence[Sequence[int]] = ()  # in example form: of each fixture's statements
 
 
 class Claim(Struct, frozen=True, array_like=True, gc=False):
@@ -87,6 +109,7 @@ class Outline(Struct, frozen=True, array_like=True, gc=False):
     problems: list[Problem]
     published: list[FileDigest] = []
     held: FileDigest | None = None  # its held-back repair
+    shared: list[FileDigest] = []  # its support and tests, which are published too
 
 
 class Mechanism(Struct, frozen=True, kw_only=True):
@@ -108,6 +131,19 @@ class Mechanism(Struct, frozen=True, kw_only=True):
     draft: bool
     prose: Prose
     variants: tuple[Variant, ...]
+    shared_files: SharedFiles = {}
+    module: str = ""
+    tests: tuple[str, ...] = ()
+    environment: Needs | None = None
+
+
+class Environment(Struct, frozen=True):
+    """A Python and some packages, ready on this machine."""
+
+    python: str  # its exact version
+    packages: tuple[tuple[str, str], ...]  # each name, with its exact version
+    interpreter: str
+    folder: str  # empty if there are no packages
 
 
 class Observation(Struct, frozen=True, omit_defaults=True):
@@ -120,6 +156,9 @@ class Observation(Struct, frozen=True, omit_defaults=True):
     outcome: Outcome
     detail: str = ""  # an exception's message and line, or the limit that was reached
     printed: str = ""
+    # In example form, where `actual` and `expected` have an item for each statement:
+    wrong: tuple[int, ...] = ()  # the places of those that showed something else
+    messages: tuple[str, ...] = ()  # what each one's exception said, if any raised one
 
 
 class Fault(Struct, frozen=True):
@@ -129,6 +168,7 @@ class Fault(Struct, frozen=True):
     remedy: str
     line: int | None = None
     kind: Literal["load", "hang", "protocol", "size", "harness"] = "protocol"
+    file: str = ""  # the shared file that `line` is in, if not the source
 
 
 class Run(Struct, frozen=True):
@@ -138,6 +178,7 @@ class Run(Struct, frozen=True):
     at: str
     printed: str = ""  # while loading; for a script, all but its last line
     fault: Fault | None = None
+    unreached: Stretches = ()  # the functions of a long module that no test called
 
     @property
     def passed(self) -> bool:
@@ -160,6 +201,7 @@ class Implementation(Struct, frozen=True, omit_defaults=True):
     exit_code: int
     observations: tuple[Observation, ...]
     printed: str = ""
+    unreached: Stretches = ()
 
 
 class RepairStatus(Struct, frozen=True):
@@ -169,17 +211,18 @@ class RepairStatus(Struct, frozen=True):
     verified: bool
 
 
-class Recorded(Struct, frozen=True):
-    """The Python that ran the failure and attempts, and when."""
+class Recorded(Struct, frozen=True, omit_defaults=True):
+    """The Python and packages that ran the failure and attempts, and when."""
 
     python: str
     at: str
+    packages: dict[str, str] = {}  # exact versions, by name
 
 
 class Record(Struct, frozen=True, kw_only=True, omit_defaults=True):
     """Everything published about one case: its case.json."""
 
-    schema: Literal[1]
+    schema: Literal[1, 2]
     id: str
     variant: int
     variants: dict[str, str]  # every id of the mechanism, by variant number
@@ -199,8 +242,12 @@ class Record(Struct, frozen=True, kw_only=True, omit_defaults=True):
     scope: str
     repair_explanation: str = ""  # only where the repair is published
     form: Form
-    entry: str | None = None  # this and the next three: function form only
-    timeout: float | None = None
+    entry: str | None = None  # in function form
+    module: str = ""  # this and the next: in pytest form
+    tests: tuple[str, ...] = ()
+    environment: Needs | None = None
+    shared_files: SharedFiles = {}
+    timeout: float | None = None  # this and the next two: not in script form
     limits: Limits | None = None
     fixtures: list[Fixture] | None = None
     implementations: dict[str, Implementation]

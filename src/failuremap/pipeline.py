@@ -7,8 +7,10 @@ needs, so no process holds the archive. `problems_of` then checks them against e
 
 import contextlib
 import os
+import platform
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import partial
+from pathlib import Path
 from typing import Generic, TypeVar
 
 from msgspec import Struct
@@ -17,8 +19,9 @@ from msgspec.structs import replace
 from failuremap.archive.folders import Folder, Snapshot, find_folders, take_snapshot
 from failuremap.archive.ids import clashes, read_ids
 from failuremap.archive.mechanism import load_mechanism
-from failuremap.archive.root import Archive, find_root, read_archive
+from failuremap.archive.root import CACHE_FOLDER, Archive, find_root, read_archive
 from failuremap.execution.cluster import Cluster, ClusterRunner, open_cluster
+from failuremap.execution.environments import FOLDER, Environments, needs_of
 from failuremap.execution.policy import Policy, choose_policy
 from failuremap.execution.runner import Runner
 from failuremap.model import Edition, Mechanism, Outline, Site
@@ -47,6 +50,7 @@ class Setup(Struct, frozen=True):
     policy: Policy
     run_key: str
     cluster: Cluster | None
+    environments: Path  # their folder
 
 
 class Gated(Struct, frozen=True):
@@ -62,6 +66,7 @@ class Worker:
     def __init__(self, setup: Setup) -> None:
         self.setup, self.tally = setup, Tally()
         self.runner = ClusterRunner(setup.cluster) if setup.cluster else Runner(setup.policy)
+        self.environments = Environments(setup.environments)
 
     def close(self) -> None:
         self.runner.close()
@@ -83,8 +88,15 @@ class Worker:
         setup = self.setup
         snapshot = take_snapshot(setup.archive, folder)
         mechanism, outline = load_mechanism(setup.archive, snapshot, setup.drafts)
-        wanted = mechanism and self.to_run(mechanism)
-        schedule = Schedule(wanted, setup.edition, setup.run_key, kept) if wanted else None
+        if not (wanted := mechanism and self.to_run(mechanism)):
+            return Gated(snapshot, mechanism, None, outline)
+        try:
+            needs = needs_of(wanted.environment, wanted.form)
+            environment = self.environments.open(needs) if needs else None
+        except ProblemError as error:
+            outline.problems.extend(error.problems)
+            return Gated(snapshot, None, None, outline)
+        schedule = Schedule(wanted, environment, setup.edition, setup.run_key, kept)
         return Gated(snapshot, mechanism, schedule, outline)
 
     def gate(self, loaded: Gated) -> Gated:
@@ -92,7 +104,8 @@ class Worker:
             return loaded
         mechanism, outline = schedule.mechanism, loaded.outline
         expect_repair = not self.setup.archive.missing_repairs()  # a fork may lack them all
-        outline.problems.extend(gate(mechanism, schedule.runs, expect_repair))
+        python = schedule.environment.python if schedule.environment else platform.python_version()
+        outline.problems.extend(gate(mechanism, schedule.runs, python, expect_repair))
         if self.setup.edition == "public" and not mechanism.draft:
             outline = with_digests(outline, mechanism)
         return replace(loaded, outline=outline)
@@ -149,6 +162,7 @@ def open_work(
     drafts: bool = False,
     scheduler: str | None = None,
     private: Iterable[str] = (),
+    cache: Path | None = None,
     **running: bool,
 ) -> Iterator[Work[W]]:
     """No run may read the archive, or the `private` paths. `running` overrides the policy."""
@@ -156,8 +170,9 @@ def open_work(
     policy, notes = choose_policy(options, hidden)
     policy = replace(policy, **running)
     notes += archive.notes()
+    environments = (cache or Path(archive.root, CACHE_FOLDER)) / FOLDER
     with open_cluster(scheduler, options, policy, hidden) as cluster:
-        setup = Setup(archive, edition, drafts, policy, run_key(policy), cluster)
+        setup = Setup(archive, edition, drafts, policy, run_key(policy), cluster, environments)
         with Pool(jobs, partial(worker, setup), progress) as pool:
             yield Work(setup, pool, notes)
 

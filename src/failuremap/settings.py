@@ -45,6 +45,13 @@ class PlaygroundOptions(Options, frozen=True):
     runtime: str = ""  # a local folder that holds Pyodide; empty for its official CDN
 
 
+class Needs(Options, frozen=True, omit_defaults=True):
+    """An environment as it is declared."""
+
+    packages: tuple[str, ...] = ()  # requirement specifiers
+    python: str = ""  # empty for the one that runs the command
+
+
 class Link(Options, frozen=True):
     label: str
     url: str  # absolute, or relative to the site's root
@@ -66,3 +73,4 @@ class Settings(Options, frozen=True):
     run: RunOptions = RunOptions()
     members: MembersOptions = MembersOptions()
     playground: PlaygroundOptions = PlaygroundOptions()
+    environments: dict[str, Needs] = {}

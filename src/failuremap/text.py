@@ -14,6 +14,8 @@ HIDDEN = re.compile(
 # A GitHub Actions runner obeys "::" at the start of a line, and "##[" anywhere.
 RUNNER_COMMAND = re.compile(r"(^\s*(?=::)|#(?=#\[))(.)")
 WINDOWS_DEVICE = re.compile(r"con|prn|aux|nul|com\d|lpt\d", re.IGNORECASE)
+# What Windows cannot check out or unpack, though Git would take it.
+UNPORTABLE = re.compile(rf'(?is).*[<>:"|?*\t\n].*|.*[. ]|({WINDOWS_DEVICE.pattern})(\..*)?')
 SLUG = re.compile("[a-z0-9]+(?:-[a-z0-9]+)*")
 
 

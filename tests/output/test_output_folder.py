@@ -9,8 +9,8 @@ import sys
 
 import pytest
 
+from failuremap.lock import locked
 from failuremap.output import hosts
-from failuremap.output.lock import locked
 from support.archives import COMMAND, tree
 
 

@@ -78,7 +78,7 @@ def test_the_schema_and_the_build_agree_on_fixtures(built, archive, valid, fixtu
 @pytest.mark.parametrize(
     ("path", "value"),
     [
-        ("schema", 2),
+        ("schema", 3),
         ("id", "OK1"),
         ("digest", "abc"),
         ("digest", None),

@@ -5,6 +5,7 @@ import gzip
 import io
 import json
 import os
+import re
 import shutil
 import subprocess
 import sys
@@ -23,6 +24,7 @@ COMMAND = [sys.executable, "-m", "failuremap"]
 SANDBOX_SETTING = os.environ.get("FAILUREMAP_TEST_SANDBOX", "auto")
 # Only a held-back repair and its prose hold these words.
 SECRET_CODE, SECRET_PROSE = "hush_code_7f3a", "hush-prose-91bc"
+PROGRESS = re.compile(r"^[\w ]+: [\d,]+/[\d,]+, .*\n", re.MULTILINE)  # shown on a slow machine
 
 FAILURE = "def solve(x):\n    return x + 2\n"
 ATTEMPT = "def solve(x):\n    return x * x\n"
@@ -32,6 +34,28 @@ FIXTURES = [
     {"label": "zero", "input": 0, "expected": 0},
     {"label": "two", "input": 2, "expected": 4},
 ]
+EXAMPLES = """\
+three
+>>> solve(3)
+6
+
+zero, then two
+>>> solve(0)
+0
+>>> solve(2)
+4
+"""
+TESTS = """\
+from double import solve
+
+
+def test_three():
+    assert solve(3) == 6
+
+
+def test_two():
+    assert solve(2) == 4
+"""
 PROSE = f"""\
 # Doubling adds two
 
@@ -101,6 +125,16 @@ class Archive:
                 self.write(f"cases/{name}/{implementation}.py", source)
         return self.root / "cases" / name
 
+    def add_examples(self, name="double", examples=EXAMPLES, **parts):
+        """As `add`, in example form."""
+        self.write(f"cases/{name}/examples.txt", examples)
+        return self.add(name, fixtures=None, **parts)
+
+    def add_tests(self, name="double", tests=TESTS, module="double", front="", **parts):
+        """As `add`, in pytest form. It needs the `with_pytest` fixture."""
+        self.write(f"cases/{name}/test_it.py", tests)
+        return self.add(name, fixtures=None, front=f'module = "{module}"\n{front}', **parts)
+
     def copy(self, *folders):
         """Add mechanisms of the starter archive, by their path under cases/."""
         for folder in folders:
@@ -143,7 +177,7 @@ class Archive:
         result = self.run("build", "--jobs", "1", *flags)
         assert result.code == 1, result.out + result.err
         assert tree(self.public) == before
-        return result.err
+        return PROGRESS.sub("", result.err)
 
     def clean_build(self):
         """The site of these sources, built elsewhere with no cache."""

@@ -9,10 +9,15 @@ from msgspec import Struct
 
 from failuremap.archive.files import is_stray, link_problem, read_bytes, unreadable
 from failuremap.archive.root import Archive
+from failuremap.archive.support import read_support
+from failuremap.model import SUPPORT
 from failuremap.problems import Problem
 
-CASE, FIXTURES = "case.md", "fixtures.json"
+CASE, FIXTURES, EXAMPLES = "case.md", "fixtures.json", "examples.txt"
+TEST_FILE = re.compile(r"test_.*\.py")
+TEST_SETUP = ("conftest.py", "pytest.ini")
 IMPLEMENTATION = re.compile(r"(failure|repair|attempt(-([2-9]|[1-9][0-9]+))?)\.py")
+READ_ENDINGS = (".py", ".md", ".json", EXAMPLES, *TEST_SETUP)
 PRIVATE = "private/"  # marks the files that came from repairs_dir
 
 
@@ -22,6 +27,7 @@ class Folder(Struct, frozen=True, array_like=True, gc=False):
     path: str  # relative to the archive, with forward slashes
     files: list[str]
     links: list[str]  # and special files: never read
+    has_support: bool = False
 
     @property
     def name(self) -> str:
@@ -34,19 +40,21 @@ class Snapshot(Struct, frozen=True):
     folder: Folder
     contents: dict[str, bytes]
     problems: list[Problem]
+    support_problems: list[Problem] = []  # they count only in a form that has support
 
     def code_hash(self) -> str:
         """Covers all but the prose, and not the folder's place."""
         digest = hashlib.sha256()
         for name, data in self.contents.items():
-            if not name.endswith(".md"):
-                digest.update(b"%s %d %s" % (name.encode(), len(data), data))
+            if name.startswith(SUPPORT) or not name.endswith(".md"):
+                digest.update(b"%s %d %s" % (os.fsencode(name), len(data), data))
         return digest.hexdigest()
 
     def fingerprint(self) -> str:
         """Covers all that loading depends on, the settings aside."""
         folder = self.folder
-        layout = (folder.path, folder.files, folder.links, self.contents, ascii(self.problems))
+        problems = ascii(self.problems + self.support_problems)
+        layout = (folder.path, folder.files, folder.links, self.contents, problems)
         # Version 2 is the last whose bytes do not depend on which objects are shared.
         return hashlib.sha256(marshal.dumps(layout, 2)).hexdigest()
 
@@ -55,7 +63,7 @@ def find_folders(archive: Archive) -> tuple[list[Folder], list[Problem]]:
     """Every mechanism's folder, in order of path."""
     folders, problems, waiting = [], [], ["cases"]
     while waiting:
-        path, files, links = waiting.pop(), [], []
+        path, files, links, inner = waiting.pop(), [], [], []
         try:
             with os.scandir(f"{archive.root}/{path}") as entries:
                 for entry in entries:
@@ -63,13 +71,16 @@ def find_folders(archive: Archive) -> tuple[list[Folder], list[Problem]]:
                         if entry.is_file(follow_symlinks=False):
                             files.append(entry.name)
                         elif entry.is_dir(follow_symlinks=False):
-                            waiting.append(f"{path}/{entry.name}")
-                        elif entry.is_dir() or entry.name.endswith((".py", ".md", ".json")):
+                            inner.append(f"{path}/{entry.name}")
+                        elif entry.is_dir() or entry.name.endswith(READ_ENDINGS):
                             links.append(entry.name)
         except OSError as error:
             problems.append(unreadable(path, error))
-        if CASE in files and path != "cases":
-            folders.append(Folder(path, sorted(files), sorted(links)))
+        is_mechanism, support = CASE in files and path != "cases", f"{path}/{SUPPORT}"
+        has_support = is_mechanism and support in inner and not holds_case(archive, support)
+        waiting += [each for each in inner if not (has_support and each == support)]
+        if is_mechanism:
+            folders.append(Folder(path, sorted(files), sorted(links), has_support))
             continue
         problems += [link_problem(f"{path}/{name}") for name in links]
         if CASE in files:
@@ -82,6 +93,15 @@ def find_folders(archive: Archive) -> tuple[list[Folder], list[Problem]]:
     return sorted(folders, key=lambda folder: folder.path), problems
 
 
+def holds_case(archive: Archive, path: str) -> bool:
+    """A mechanism may lie inside another, under any name."""
+    return any(CASE in files for _, _, files in os.walk(f"{archive.root}/{path}"))
+
+
+def is_test_file(name: str) -> bool:
+    return name in TEST_SETUP or TEST_FILE.fullmatch(name) is not None
+
+
 def belongs_to_mechanism(name: str) -> bool:
     return name.lower() in (CASE, FIXTURES) or IMPLEMENTATION.fullmatch(name.lower()) is not None
 
@@ -90,7 +110,9 @@ def take_snapshot(archive: Archive, folder: Folder) -> Snapshot:
     paths = {
         name: f"{archive.root}/{folder.path}/{name}"
         for name in folder.files
-        if name in (CASE, FIXTURES) or IMPLEMENTATION.fullmatch(name)
+        if name in (CASE, FIXTURES, EXAMPLES)
+        or IMPLEMENTATION.fullmatch(name)
+        or is_test_file(name)
     }
     if archive.repairs:
         for name in ("repair.py", "repair.md"):
@@ -103,7 +125,10 @@ def take_snapshot(archive: Archive, folder: Folder) -> Snapshot:
             contents[name] = read_bytes(path)
         except OSError as error:
             problems.append(unreadable(shown_path(archive, folder, name), error))
-    return Snapshot(folder, contents, problems)
+    if not folder.has_support:
+        return Snapshot(folder, contents, problems)
+    support, support_problems = read_support(archive.root, folder.path)
+    return Snapshot(folder, contents | support, problems, support_problems)
 
 
 def shown_path(archive: Archive, folder: Folder, name: str) -> str:

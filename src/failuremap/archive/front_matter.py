@@ -2,16 +2,17 @@
 
 import keyword
 import re
+import sys
 from collections.abc import Iterator
-from itertools import islice
+from itertools import chain, islice
 from typing import Any
 
 from failuremap.archive.bounds import PROBLEMS_PER_FILE, TAGS, VARIANTS_PER_MECHANISM
 from failuremap.archive.files import line_at, typing_remedy
 from failuremap.archive.tables import Table, field_types
 from failuremap.model import TRAITS, Access, Claim, Form
-from failuremap.problems import ProblemError, refuse
-from failuremap.settings import Options, Seconds
+from failuremap.problems import ProblemError, refuse, suggest
+from failuremap.settings import SETTINGS_FILE, Options, Seconds, Settings
 from failuremap.text import tidy
 
 CASE_ID = re.compile(r"[A-Za-z]{1,32}-[0-9]{1,18}")
@@ -24,8 +25,11 @@ class FrontMatter(Options, frozen=True):
     variants: dict[str, Any] = {}
     evaluation_group: str = ""
     repair: Access = "members"
-    form: Form = "function"
+    form: Form | None = None
     entry: str = "solve"
+    module: str = ""
+    tests: tuple[str, ...] = ()
+    environment: str = ""
     timeout: Seconds | None = None
     hangs: tuple[str, ...] = ()
     tags: tuple[str, ...] = ()
@@ -81,15 +85,37 @@ def read_variants(table: Table) -> dict[int, Claim]:
     return dict(sorted(claims.items()))
 
 
-def read_front_matter(table: Table, max_timeout: float) -> FrontMatter:
+def read_front_matter(table: Table, settings: Settings, usual: Form) -> tuple[FrontMatter, Form]:
+    """`usual` is the form that the folder's files suggest."""
     front = table.convert(FrontMatter)
-    found = islice(mistakes(front, max_timeout), PROBLEMS_PER_FILE)
+    form = front.form or usual
+    found = islice(chain(mistakes(front, settings), misfits(front, form)), PROBLEMS_PER_FILE)
     if problems := [table.problem((key,), *words) for key, *words in found]:
         raise ProblemError(*problems)
-    return front
+    return front, form
 
 
-def mistakes(front: FrontMatter, max_timeout: float) -> Iterator[tuple[str, str, str]]:
+def misfits(front: FrontMatter, form: Form) -> Iterator[tuple[str, str, str]]:
+    traits = TRAITS[form]
+    if front.hangs and not traits.harnessed:
+        yield "hangs", f"a {form} may not hang", "Remove hangs, or use function form."
+    if not traits.has_module:
+        for key in filter(lambda key: getattr(front, key), ("module", "tests")):
+            yield key, f"{key} has no meaning in {form} form", 'Remove it, or set form = "pytest".'
+    elif not is_module_name(front.module):
+        message = f'"{front.module[:60]}" cannot name a module' if front.module else ""
+        remedy = 'Add the name under which the tests import the code: module = "shop.prices".'
+        yield "module", message or "the tests' module is not named", remedy
+    elif (top := front.module.partition(".")[0]) in sys.stdlib_module_names:
+        yield "module", f"{top} is a module of Python's own", "Rename it, in the tests too."
+
+
+def is_module_name(name: str) -> bool:
+    return len(name) <= 200 and all(map(str.isidentifier, name.split(".")))
+
+
+def mistakes(front: FrontMatter, settings: Settings) -> Iterator[tuple[str, str, str]]:
+    max_timeout = settings.run.max_timeout
     if not tidy(front.category):
         yield "category", "there is no category", 'Add category = "..." above [variants].'
     if not front.entry.isidentifier() or keyword.iskeyword(front.entry):
@@ -97,8 +123,11 @@ def mistakes(front: FrontMatter, max_timeout: float) -> Iterator[tuple[str, str,
     if front.timeout and front.timeout > max_timeout:
         message = f"the timeout is over this archive's limit of {max_timeout:g} s"
         yield "timeout", message, "Lower it, or raise [run] max_timeout in site.toml."
-    if front.hangs and not TRAITS[front.form].may_hang:
-        yield "hangs", f"a {front.form} may not hang", "Remove hangs, or use function form."
+    if front.environment and front.environment not in settings.environments:
+        remedy = f"Declare [environments.{front.environment[:60]}] in {SETTINGS_FILE}."
+        if settings.environments:
+            remedy += " " + suggest(front.environment, settings.environments)
+        yield "environment", f'there is no environment "{front.environment[:60]}"', remedy
     if len(front.tags) > TAGS:
         yield "tags", f"there are over {TAGS} tags, which is the limit", "Keep fewer."
     if not all(map(tidy, front.tags)):

@@ -2,14 +2,25 @@
 
 import re
 from collections.abc import Callable
+from itertools import islice
 from typing import ParamSpec, TypeVar
 
 from msgspec.structs import replace
 
 from failuremap.archive.bounds import ATTEMPTS, MECHANISM_BYTES, PROBLEMS_PER_FILE
 from failuremap.archive.files import decode, line_at
-from failuremap.archive.folders import CASE, FIXTURES, IMPLEMENTATION, PRIVATE, Snapshot, shown_path
-from failuremap.archive.forms import READERS
+from failuremap.archive.folders import (
+    CASE,
+    FIXTURES,
+    IMPLEMENTATION,
+    PRIVATE,
+    Snapshot,
+    is_test_file,
+    shown_path,
+)
+from failuremap.archive.forms import READERS, form_of, usual_form
+from failuremap.archive.forms.pytest import all_tests, test_mistakes
+from failuremap.archive.forms.written import Written
 from failuremap.archive.front_matter import (
     FrontMatter,
     read_front_matter,
@@ -19,15 +30,29 @@ from failuremap.archive.front_matter import (
 from failuremap.archive.json_text import parse
 from failuremap.archive.prose import read_prose
 from failuremap.archive.root import Archive
+from failuremap.archive.support import is_portable, shadows, shared_text, unportable
 from failuremap.archive.tables import Table
-from failuremap.model import FAILURE, REPAIR, Claim, Fixture, Mechanism, Outline, Prose, Variant
+from failuremap.model import (
+    FAILURE,
+    REPAIR,
+    SUPPORT,
+    TRAITS,
+    Claim,
+    Form,
+    Mechanism,
+    Outline,
+    Prose,
+    SharedFiles,
+    Variant,
+)
 from failuremap.problems import Problem, ProblemError, refuse, stops, suggest
+from failuremap.settings import Needs
 from failuremap.text import HIDDEN, slug, tidy
 
 LOOKS_LIKE_CODE = re.compile(r"\.py(\.txt)?$|^repair", re.IGNORECASE)
 OTHER_LANGUAGE = re.compile(r"(failure|repair|attempt(-\d+)?)\.(?!py|md|txt)\w+")
 # As `new` writes them: a line of prose, a fixture's label, or a source's first comment.
-PLACEHOLDER = re.compile(r'^TODO: (say|state|explain) |"TODO: an |^# TODO: replace this', re.M)
+PLACEHOLDER = re.compile(r'^TODO: (say|state|explain|an) |"TODO: an |^# TODO: replace this', re.M)
 
 P = ParamSpec("P")
 T = TypeVar("T")
@@ -86,13 +111,16 @@ class Loader:
             self.check_syntax()
             return None
         table, body, offset = parts
-        front = self.step(read_front_matter, table, settings.run.max_timeout)
+        usual = usual_form(folder.files)
+        front, form = self.step(read_front_matter, table, settings, usual) or (None, usual)
         files = self.implementations(front)
         written = self.step(read_prose, body, case, offset)
         prose = self.step(self.complete, *written, files) if written else None
         variants: tuple[Variant, ...] = ()
-        if front and self.claims and self.fits():
-            variants = self.variants(front, table, files)
+        shared = self.shared_files(front, form, files) if front else {}
+        tests = self.tests(front, table, shared) if front and TRAITS[form].has_module else ()
+        if front and self.claims and self.fits([*files.values(), *shared]):
+            variants = self.variants(front, form, table, files)
         else:
             self.check_syntax()
         if HIDDEN.search(folder.name) or not tidy(folder.name):
@@ -108,7 +136,7 @@ class Loader:
             category=tidy(front.category),
             evaluation_group=tidy(front.evaluation_group) or tidy(folder.name),
             access=front.repair,
-            form=front.form,
+            form=form,
             entry=front.entry,
             timeout=front.timeout or settings.run.timeout,
             hangs=tuple(name.removesuffix(".py") for name in front.hangs),
@@ -118,6 +146,11 @@ class Loader:
             draft=front.draft,
             prose=prose,
             variants=variants,
+            shared_files=shared,
+            module=front.module,
+            tests=tests,
+            environment=settings.environments.get(front.environment)
+            or (Needs() if TRAITS[form].packages else None),
         )
 
     def check_syntax(self) -> None:
@@ -125,22 +158,58 @@ class Loader:
         for name in self.snapshot.contents:
             if name == FIXTURES:
                 self.step(lambda: parse(self.text(FIXTURES), self.path(FIXTURES)))
-            elif name.endswith(".py"):
+            elif IMPLEMENTATION.fullmatch(name.removeprefix(PRIVATE)):
                 self.step(self.text, name)
 
     def check_placeholders(self) -> None:
-        for name in self.snapshot.contents:
-            if "TODO" in (text := self.text(name)) and (found := PLACEHOLDER.search(text)):
+        for name, text in sorted(self.texts.items()):
+            if "TODO" in text and (found := PLACEHOLDER.search(text)):
                 remedy = "Replace each TODO, or set draft = true in case.md."
                 line = line_at(text, found.start())
                 self.warn(name, "a draft's TODO would be published", remedy, line)
 
-    def fits(self) -> bool:
-        shared = sum(len(data) for name, data in self.snapshot.contents.items() if name != FIXTURES)
+    def shared_files(self, front: FrontMatter, form: Form, files: dict[str, str]) -> SharedFiles:
+        """Its support and tests. What another form would have used gets a note."""
+        traits, snapshot = TRAITS[form], self.snapshot
+        unused = [
+            name
+            for name in snapshot.folder.files
+            if form_of(name) and not READERS[form].holds_fixtures(name)
+        ]
+        for name in unused + [SUPPORT] * (snapshot.folder.has_support and not traits.has_support):
+            other = form_of(name)
+            remedy = (
+                f'Remove it, or set form = "{other}".' if other else "Use example or pytest form."
+            )
+            message = f"this is ignored, since the mechanism is in {form} form"
+            self.problems.append(Problem(self.path(name), None, message, remedy, "note"))
+        if not traits.has_support:
+            return {}
+        self.problems += snapshot.support_problems[:PROBLEMS_PER_FILE]
+        tests = list(filter(is_test_file, snapshot.folder.files)) if traits.has_module else []
+        self.problems += [unportable(self.path(name)) for name in tests if not is_portable(name)]
+        support = [name for name in snapshot.contents if name.startswith(f"{SUPPORT}/")]
+        modules = [front.module] if traits.has_module else ["case", *files]
+        for name, message, remedy in islice(shadows(support, modules), PROBLEMS_PER_FILE):
+            self.error(name, message, remedy)
+        return {
+            name: self.step(shared_text, snapshot.contents[name], self.path(name)) or ""
+            for name in sorted(tests + support)
+        }
+
+    def tests(self, front: FrontMatter, table: Table, shared: SharedFiles) -> tuple[str, ...]:
+        tests = front.tests or all_tests(shared)
+        for message, remedy in islice(test_mistakes(tests, shared), PROBLEMS_PER_FILE):
+            self.problems.append(table.problem(("tests",), message, remedy))
+        return tests
+
+    def fits(self, names: list[str]) -> bool:
+        contents = self.snapshot.contents
+        shared = sum(len(contents.get(name, b"")) for name in (CASE, PRIVATE + "repair.md", *names))
         if shared * len(self.claims) <= MECHANISM_BYTES:
             return True
         message = (
-            "the sources and prose, counted once for each variant, "
+            "the sources, support and prose, counted once for each variant, "
             f"are over the limit of {MECHANISM_BYTES >> 20} MB"
         )
         self.error(CASE, message, "Shorten them, or use fewer variants.")
@@ -161,7 +230,7 @@ class Loader:
         for name in self.snapshot.folder.files:
             if OTHER_LANGUAGE.fullmatch(name):
                 self.warn(name, "only Python is run, so this is ignored", "Port it to a .py file.")
-            elif LOOKS_LIKE_CODE.search(name) and not IMPLEMENTATION.fullmatch(name):
+            elif LOOKS_LIKE_CODE.search(name) and name not in contents:
                 known = ("failure.py", "attempt.py", "attempt-2.py", "repair.py")
                 self.warn(name, "this is no implementation, so it is ignored", suggest(name, known))
         files = {name: f"{name}.py" for name in (*names, REPAIR) if f"{name}.py" in contents}
@@ -198,30 +267,32 @@ class Loader:
         return replace(prose, approaches=approaches, repair=repair)
 
     def variants(
-        self, front: FrontMatter, table: Table, files: dict[str, str]
+        self, front: FrontMatter, form: Form, table: Table, files: dict[str, str]
     ) -> tuple[Variant, ...]:
-        numbers, reader = list(self.claims), READERS[front.form]
+        numbers, reader = list(self.claims), READERS[form]
         may_hang = [name for name in files if name != REPAIR]
         unknown = [name for name in front.hangs if name.removesuffix(".py") not in may_hang]
         for name in unknown[:PROBLEMS_PER_FILE]:
             message = f'hangs names "{name}", which is not the failure or an attempt'
             self.problems.append(table.problem(("hangs",), message, suggest(name, may_hang)))
 
-        def read_fixtures() -> dict[int, list[Fixture]]:
-            text = self.text(FIXTURES) if FIXTURES in self.snapshot.contents else None
-            return reader.read_fixtures(text, self.path(FIXTURES), numbers)
+        def read_fixtures() -> Written:
+            names = filter(reader.holds_fixtures, self.snapshot.folder.files)
+            texts = {name: self.text(name) for name in names}
+            return reader.read_fixtures(texts, self.snapshot.folder.path, numbers)
 
         def read_sources(file: str) -> dict[int, str]:
             return reader.variant_sources(self.text(file), self.path(file), numbers)
 
-        fixtures = self.step(read_fixtures)
+        written = self.step(read_fixtures) or Written()
         sources = {name: self.step(read_sources, file) for name, file in files.items()}
         return tuple(
             Variant(
                 number,
                 claim.id,
                 {name: texts[number] for name, texts in sources.items() if texts},
-                fixtures[number] if fixtures else [],
+                written.fixtures.get(number, []),
+                written.lines.get(number, ()),
             )
             for number, claim in self.claims.items()
         )

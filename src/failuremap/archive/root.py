@@ -11,6 +11,7 @@ from msgspec.structs import replace
 
 from failuremap.archive.bounds import PATH_LENGTH, PROBLEMS_PER_FILE
 from failuremap.archive.files import link_problem, read_text
+from failuremap.archive.needs import needs_mistakes
 from failuremap.archive.tables import Table
 from failuremap.problems import Problem, ProblemError, refuse
 from failuremap.settings import SETTINGS_FILE, Settings
@@ -97,6 +98,9 @@ def mistakes(archive: Archive) -> Iterator[tuple[tuple[str, ...], str, str]]:
         if not is_link(url):
             remedy = "Use an https:// address, or a path inside the site, without spaces."
             yield keys, f'"{url}" is not a usable link', remedy
+    for name, needs in settings.environments.items():
+        for key, message, remedy in needs_mistakes(needs):
+            yield ("environments", name, key), message, remedy
     for pattern in settings.keep:
         if not pattern.strip("/") or ".." in pattern.split("/"):
             remedy = 'Name a path inside the output folder: "downloads/".'

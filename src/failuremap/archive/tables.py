@@ -100,7 +100,7 @@ class Table:
         self, kind: type[Options], data: dict[str, Any], at: tuple[str, ...], found: list[Problem]
     ) -> dict[str, Any]:
         """One key at a time, since msgspec alone would stop at the first mistake."""
-        types, values = field_types(kind), {}
+        types, values = field_types(kind), dict[str, Any]()
         for key, value in data.items():
             keys, wanted = (*at, key), types.get(key)
             name = ".".join(keys)[:60]
@@ -113,6 +113,8 @@ class Table:
                 found.append(self.problem(keys, f'unknown key "{name}"', remedy))
             elif isinstance(wanted, type) and issubclass(wanted, Options) and type(value) is dict:
                 values[key] = wanted(**self.fields(wanted, value, keys, found))
+            elif (inner := named_tables(wanted)) and type(value) is dict:
+                values[key] = self.tables(inner, value, keys, found)
             else:
                 choices = literal_choices(wanted)
                 if choices and isinstance(value, str):
@@ -126,6 +128,24 @@ class Table:
                         remedy = suggest(value if isinstance(value, str) else "", choices)
                     found.append(self.problem(keys, f"wrong value for {name}: {cause}", remedy))
         return values
+
+    def tables(
+        self, kind: type[T], data: dict[str, Any], at: tuple[str, ...], found: list[Problem]
+    ) -> dict[str, T]:
+        """Tables of one kind, whose names the author chooses."""
+        values = {}
+        for name, table in data.items():
+            if type(table) is dict:
+                values[name] = kind(**self.fields(kind, table, (*at, name), found))
+            elif len(found) < PROBLEMS_PER_FILE:
+                remedy = f"Put it under a heading such as [{at[-1]}.arrays]."
+                found.append(self.problem((*at, name), f'"{name[:60]}" is not a table', remedy))
+        return values
+
+
+def named_tables(kind: Any) -> type[Options] | None:
+    inner = typing.get_args(kind)[1] if typing.get_origin(kind) is dict else None
+    return inner if isinstance(inner, type) and issubclass(inner, Options) else None
 
 
 @cache

@@ -7,8 +7,10 @@ from rich.text import Text
 
 from failuremap.commands.check.differences import differences, from_first_change
 from failuremap.commands.check.findings import CANDIDATE, CheckedCase, CheckedMechanism
+from failuremap.execution.harness.tests import PASSES
 from failuremap.execution.harness.values import python_text
 from failuremap.model import REPAIR, Observation
+from failuremap.records.gate import sides
 from failuremap.text import one_line
 
 WORDS = {"passed": "pass", "failed": "FAIL", "error": "ERROR", "timeout": "TIMEOUT"}
@@ -107,13 +109,17 @@ def misses(row: dict[str, Observation], tolerance: float, width: int) -> Iterato
 
 def first_difference(seen: Observation, tolerance: float) -> tuple[str, str, str, str]:
     """Its place, both sides, and how many follow it."""
+    if seen.wrong or (seen.outcome == "failed" and seen.expected == PASSES):
+        place, actual, expected = sides(seen)
+        more = f" (+{len(seen.wrong) - 1} more)" if len(seen.wrong) > 1 else ""
+        return place and f" at {place}", actual, expected, more
     within = f" within {tolerance:g}" if tolerance else ""
     found = list(differences(seen.actual, seen.expected, tolerance))
     if seen.outcome != "failed" or not found:  # a script may fail values that we call equal
         actual = seen.detail if seen.outcome == "error" else ""
         if seen.outcome in ("timeout", "crashed"):
             actual = f"no value ({seen.detail[:1].lower()}{seen.detail[1:].rstrip('.')})"
-        return "", actual or python_text(seen.actual), python_text(seen.expected) + within, ""
+        return "", actual or python_text(seen.actual), sides(seen)[2] + within, ""
     place, actual, expected = found[0]
     more = f" (+{len(found) - 1} more)" if len(found) > 1 else ""
     return place and f" at {place}", actual, expected + within, more

@@ -18,6 +18,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
     add("path", metavar="PATH", help="a built site, a case's folder, a bundle or a case.json")
     add("--run", action="store_true", help="also run the sources and compare")
+    add("--install", action="store_true", help="with --run, allow the packages that a record names")
     add("--require-sandbox", action="store_true", help="run nothing if a guard is missing here")
     add_shared(parser, "--strict")
 

@@ -20,8 +20,8 @@ class Row(msgspec.Struct, kw_only=True, gc=False):
     variant: Annotated[int, "The case's number within its mechanism"]
     category: Annotated[str, "The mechanism's category"]
     evaluation_group: Annotated[str, "Related mechanisms share one, and it decides the split"]
-    form: Annotated[str, "Either function or, for a program that checks itself, script"]
-    entry_point: Annotated[str, "The function to call; empty for a script"]
+    form: Annotated[str, "How the fixtures are written: function, examples, pytest or script"]
+    entry_point: Annotated[str, "The function to call; empty in the other forms"]
     prompt: Annotated[str, "Asks for a repair, given the contract, failure and fixtures"]
     contract: Annotated[str, "What the code must do, in Markdown"]
     title: Annotated[str, "The mechanism's title, which often gives the cause away"]
@@ -32,6 +32,8 @@ class Row(msgspec.Struct, kw_only=True, gc=False):
     repair_explanation: Annotated[str, "Why the repair works; empty unless it is published"]
     license: Annotated[str, "The mechanism's licence; empty if it has none"]
     digest: Annotated[str, "The case digest, as in its case.json"]
+    shared_files: Annotated[str, "JSON: the text of each support and test file, by path"]
+    environment: Annotated[str, "JSON: the packages and Python that are declared, if any"]
 
 
 def columns() -> list[tuple[str, str, str]]:
@@ -68,6 +70,8 @@ def encode_row(record: Record) -> bytes:
         repair_explanation=record.repair_explanation,
         license=record.license,
         digest=record.digest,
+        shared_files=json_text(record.shared_files),
+        environment=json_text(record.environment or {}),
     )
     line = msgspec.json.encode(row)
     if not line.isascii():  # str.splitlines() would break a row at these

@@ -10,12 +10,14 @@ import pickle
 import platform
 import socket
 import threading
-from functools import lru_cache
+from functools import cache, lru_cache
 from pathlib import Path
 from typing import Any
 
 import msgspec
 
+from failuremap.execution.environments import FOLDER, Environments, exactly
+from failuremap.execution.job import Job
 from failuremap.execution.policy import WITHOUT, Policy, choose_policy
 from failuremap.execution.runner import Runner
 from failuremap.model import long_integers
@@ -70,6 +72,20 @@ def objection(terms: str) -> str | None:
     return found if isinstance(found, str) else None
 
 
+@cache
+def environments() -> Environments:
+    import platformdirs
+
+    return Environments(platformdirs.user_cache_path("failuremap") / FOLDER)
+
+
+def on_this_machine(job: Job) -> Job:
+    """With an environment of its own that has the very same versions."""
+    if not job.environment:
+        return job
+    return msgspec.structs.replace(job, environment=environments().open(exactly(job.environment)))
+
+
 @long_integers()
 def run_jobs(terms: str, jobs: bytes) -> bytes | tuple[str, str]:
     """The pickled runs, or this machine's name and its objection."""
@@ -80,7 +96,10 @@ def run_jobs(terms: str, jobs: bytes) -> bytes | tuple[str, str]:
         waiting = idle.get(terms)
         runner = waiting.pop() if waiting else Runner(policy)
     try:
-        runs = runner.run_all(pickle.loads(jobs))
+        runs = runner.run_all(list(map(on_this_machine, pickle.loads(jobs))))
+    except ProblemError as error:
+        runner.close()
+        return socket.gethostname(), error.problems[0].message
     except BaseException:
         runner.close()
         raise
@@ -92,6 +111,7 @@ def run_jobs(terms: str, jobs: bytes) -> bytes | tuple[str, str]:
 def release() -> None:
     """End the fork servers that are not in use. The next task starts new ones."""
     with lock:
+        environments.cache_clear()  # one that could not be made is tried again next time
         runners = [runner for some in idle.values() for runner in some]
         idle.clear()
     for runner in runners:

@@ -9,7 +9,7 @@ import subprocess
 import tempfile
 
 from failuremap.execution.forkserver import ASK_STATUS, NEXT_CHILD, NUMBER, RUNNING
-from failuremap.execution.harness.fresh import INTERPRETER, clean_environment
+from failuremap.execution.harness.fresh import clean_environment
 
 QUICK_RUN_MS = 40
 
@@ -29,7 +29,7 @@ class ForkServer:
         os.mkdir(self.scratch, 0o700)
         with self.theirs:
             self.server = subprocess.Popen(
-                [*INTERPRETER, *command],
+                command,
                 stdin=self.theirs.fileno(),
                 stdout=subprocess.PIPE,  # Python must see a pipe here, as its children will
                 stderr=subprocess.STDOUT,

@@ -1,13 +1,25 @@
 """What there is to run."""
 
-from typing import Any, TypeAlias
+from typing import Any, NamedTuple
 
 from msgspec import Struct
 
-from failuremap.model import TRAITS, Fixture, Form, Mechanism, Variant
+from failuremap.model import (
+    TRAITS,
+    Environment,
+    Fixture,
+    Form,
+    Mechanism,
+    SharedFiles,
+    Stretches,
+    Variant,
+)
 
-# The fields of each observation, and what else was printed.
-Observed: TypeAlias = tuple[list[dict[str, Any]], str]
+
+class Observed(NamedTuple):
+    observations: list[dict[str, Any]]  # the fields of each
+    printed: str
+    unreached: Stretches = ()
 
 
 class Job(Struct, frozen=True):
@@ -19,10 +31,39 @@ class Job(Struct, frozen=True):
     fixtures: list[Fixture]
     timeout: float
     form: Form = "function"
+    environment: Environment | None = None
+    shared_files: SharedFiles = {}
+    module: str = ""
+    tests: tuple[str, ...] = ()
+    awaits: bool = True  # an `async` entry's result; false only to repeat an early record
+
+    def scene(self) -> dict[str, Any]:
+        """What surrounds the source, as the harness takes it."""
+        scene: dict[str, Any] = {"form": self.form, "awaits": self.awaits}
+        if not TRAITS[self.form].harnessed:
+            scene["program"] = True
+        if self.shared_files:
+            scene["files"] = self.shared_files
+        if self.module:
+            scene |= {"module": self.module, "tests": self.tests}
+        if (environment := self.environment) and environment.packages:
+            names = [name for name, _ in environment.packages]
+            scene |= {"packages": [environment.folder], "installed": names}
+        return scene
 
 
-def job_for(mechanism: Mechanism, variant: Variant, name: str) -> Job:
-    entry, form = mechanism.entry if TRAITS[mechanism.form].has_entry else None, mechanism.form
+def job_for(
+    mechanism: Mechanism, variant: Variant, name: str, environment: Environment | None
+) -> Job:
     return Job(
-        variant.sources[name], f"{name}.py", entry, variant.fixtures, mechanism.timeout, form
+        variant.sources[name],
+        f"{name}.py",
+        mechanism.entry if TRAITS[mechanism.form].has_entry else None,
+        variant.fixtures,
+        mechanism.timeout,
+        mechanism.form,
+        environment,
+        mechanism.shared_files,
+        mechanism.module,
+        mechanism.tests,
     )

@@ -13,6 +13,8 @@ from os import _exit
 # The interpreter has no site-packages, and runs must not find this package either.
 sys.path.append(os.path.dirname(os.path.dirname(os.path.dirname(os.path.abspath(__file__)))))
 from failuremap.execution.harness.child import Task, begin, execute, prepare
+from failuremap.execution.harness.plugin import execute_tests
+from failuremap.execution.harness.statements import execute_examples
 from failuremap.execution.sandbox import confinement
 from failuremap.execution.sharing import shared_runs
 
@@ -20,12 +22,15 @@ if sys.argv[1:2] == ["fork"]:
     from failuremap.execution.forkserver import Server
 sys.path.pop()
 
+INSIDES = {"examples": execute_examples, "pytest": execute_tests}
+
 
 def main() -> None:
     mode, *options = sys.argv[1:]
     if mode == "probe":
         version = confinement.landlock_version()
-        print(ascii((confinement.working_guards(int(options[0])), version, sys.path)))
+        paths = [*sys.path, os.path.join(sys.base_prefix, "lib")]
+        print(ascii((confinement.working_guards(int(options[0])), version, paths)))
         return
     if mode == "libraries":
         print(ascii(confinement.shared_libraries()))
@@ -51,7 +56,7 @@ def main() -> None:
         guards.enter(task.memory, task.cpu_seconds)
         code = begin(task)
         for run in shared_runs(task, code):
-            status = execute(task, code, run)
+            status = INSIDES.get(task.scene["form"], execute)(task, code, run)
     finally:
         _exit(status)
 

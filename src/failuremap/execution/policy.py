@@ -12,8 +12,10 @@ from pathlib import Path
 from typing import Any
 
 from msgspec import Struct
+from msgspec.structs import replace
 
-from failuremap.execution.harness.fresh import INTERPRETER, clean_environment
+from failuremap.execution.harness.fresh import PYTHON_FLAGS, clean_environment
+from failuremap.model import Environment
 from failuremap.problems import Problem, refuse
 from failuremap.settings import SETTINGS_FILE, Limits, RunOptions
 
@@ -42,11 +44,13 @@ class Policy(Struct, frozen=True):
     # Whether a new process takes the remaining fixtures after a hang or crash. Candidates and
     # mutants often hang, so they get none.
     revive: bool = True
+    interpreter: str = sys.executable
+    hidden: tuple[str, ...] = ()  # the folders that were kept out of `readable`
 
 
 def choose_policy(options: RunOptions, private: Iterable[str]) -> tuple[Policy, list[Problem]]:
     """The policy, and a note if a guard is off. No run may read the `private` folders."""
-    working, version, python_path = probe("probe", str(options.memory_mb << 20))
+    working, version, python_path = probe(sys.executable, "probe", str(options.memory_mb << 20))
     unused = set(os.environ.get(DISABLE_VARIABLE, "").replace(",", " ").split())
     if options.sandbox == "off":
         unused |= {"landlock", "seccomp"}
@@ -59,21 +63,40 @@ def choose_policy(options: RunOptions, private: Iterable[str]) -> tuple[Policy, 
         raise refuse(SETTINGS_FILE, None, message, remedy)
     remedy = "Run only cases that you have read, or use Linux with the sandbox on."
     notes = [Problem("", None, f"running without {off}", remedy, "note")] if missing else []
-    wanted = [*python_path, os.path.join(sys.base_prefix, "lib"), *SYSTEM_PATHS]
-    wanted += (sysconfig.get_config_var("TZPATH") or "").split(os.pathsep)
-    hidden = {Path(path).resolve() for path in (*private, os.path.expanduser("~"))}
-    roots = {Path(path).resolve() for path in wanted if os.path.exists(path)}
-    readable = sorted({str(path) for root in roots for path in around(root, hidden)})
+    hidden = tuple(map(os.path.realpath, (*private, os.path.expanduser("~"))))
+    readable, share = readable_paths(python_path, hidden), "sharing" not in unused
     # "landlock3" leaves that version and all later ones unused.
     version = min([version, *(n - 1 for n in range(2, 100) if f"landlock{n}" in unused)])
-    return Policy(options.limits, guards, tuple(readable), version, "sharing" not in unused), notes
+    return Policy(options.limits, guards, readable, version, share, hidden=hidden), notes
 
 
 @cache
-def readable_libraries(readable: tuple[str, ...]) -> list[str]:
+def policy_in(environment: Environment, policy: Policy) -> Policy:
+    """The same guards round this Python, which may also read these packages."""
+    readable, interpreter = policy.readable, environment.interpreter
+    if interpreter != policy.interpreter:
+        working, _, python_path = probe(interpreter, "probe", str(policy.limits.memory_mb << 20))
+        if missing := [WITHOUT[guard] for guard in policy.guards if guard not in working]:
+            message = f"Python {environment.python} would run without {'; '.join(missing)}"
+            raise refuse(interpreter, None, message, "Use a build of it that has ctypes.")
+        readable = readable_paths(python_path, policy.hidden)
+    readable += (environment.folder,) if environment.folder else ()
+    return replace(policy, interpreter=interpreter, readable=readable)
+
+
+def readable_paths(python_path: list[str], hidden: tuple[str, ...]) -> tuple[str, ...]:
+    wanted = [*python_path, *SYSTEM_PATHS]
+    wanted += (sysconfig.get_config_var("TZPATH") or "").split(os.pathsep)
+    roots = {Path(path).resolve() for path in wanted if os.path.exists(path)}
+    folders = set(map(Path, hidden))
+    return tuple(sorted({str(path) for root in roots for path in around(root, folders)}))
+
+
+@cache
+def readable_libraries(interpreter: str, readable: tuple[str, ...]) -> list[str]:
     """Shared libraries that Python loads from other folders. Slow, so asked only for a run."""
     folders = tuple(f"{path}/" for path in readable)
-    return [path for path in probe("libraries") if not path.startswith(folders)]
+    return [path for path in probe(interpreter, "libraries") if not path.startswith(folders)]
 
 
 def around(path: Path, hidden: set[Path]) -> Iterator[Path]:
@@ -86,11 +109,11 @@ def around(path: Path, hidden: set[Path]) -> Iterator[Path]:
                 yield from around(child, hidden)
 
 
-def probe(*question: str) -> Any:
+def probe(interpreter: str, *question: str) -> Any:
     """What an interpreter finds when it starts as a run's does."""
     scratch = tempfile.gettempdir()  # it writes nothing
     environment = clean_environment(scratch, 0) | {"LD_BIND_NOW": ""}  # which would slow it
-    command = [*INTERPRETER, LAUNCH, *question]
+    command = [interpreter, *PYTHON_FLAGS, LAUNCH, *question]
     result = subprocess.run(command, input=b"", capture_output=True, cwd=scratch, env=environment)
     if result.returncode:
         reason = result.stderr.decode(errors="replace").strip().rpartition("\n")[2]

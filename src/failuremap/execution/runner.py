@@ -14,15 +14,16 @@ from msgspec.structs import asdict
 from failuremap.execution.forms import OBSERVERS
 from failuremap.execution.harness.child import LoadError
 from failuremap.execution.harness.supervisor import LOAD_SECONDS, Conversation
-from failuremap.execution.harness.values import arguments, tag
+from failuremap.execution.harness.values import tag
 from failuremap.execution.job import Job, Observed
-from failuremap.execution.policy import Policy
+from failuremap.execution.policy import Policy, policy_in
 from failuremap.execution.starter import Starter
-from failuremap.model import Fault, Observation, Run
+from failuremap.model import Environment, Fault, Observation, Run
 from failuremap.workers import batches
 
 NO_MEMORY = tag("raises", "MemoryError")
 MOST_SHARING = 20  # runs in a process: when one ends it, the rest are sent again
+MOST_ENVIRONMENTS = 4  # whose fork servers are kept
 
 
 class RunsJobs(Protocol):
@@ -37,7 +38,8 @@ class Runner:
     """Runs jobs on this machine, one after another."""
 
     def __init__(self, policy: Policy) -> None:
-        self.policy, self.starter = policy, Starter(policy)
+        self.policy = policy
+        self.starters: dict[Environment | None, Starter] = {}  # the latest used last
 
     def __enter__(self) -> Self:
         return self
@@ -46,7 +48,16 @@ class Runner:
         self.close()
 
     def close(self) -> None:
-        self.starter.close()
+        while self.starters:
+            self.starters.popitem()[1].close()
+
+    def starter_for(self, environment: Environment | None) -> Starter:
+        if not (starter := self.starters.pop(environment, None)):
+            starter = Starter(policy_in(environment, self.policy) if environment else self.policy)
+            if len(self.starters) == MOST_ENVIRONMENTS:
+                self.starters.pop(next(iter(self.starters))).close()
+        self.starters[environment] = starter
+        return starter
 
     def run(self, job: Job) -> Run:
         (run,) = self.run_series([job], (job.source,), [None])
@@ -57,8 +68,10 @@ class Runner:
             return list(map(self.run, jobs))
         series = defaultdict(list)
         for at, job in enumerate(jobs):
-            pieces, number = OBSERVERS[job.form].split_source(job.source)
-            series[pieces, job.form, job.filename, job.entry, job.timeout].append((at, number))
+            observer = OBSERVERS[job.form]
+            pieces, number = observer.split_source(job.source)
+            terms = job.form, job.filename, job.entry, job.timeout, job.environment, job.awaits
+            series[pieces, terms if observer.SHARES else at].append((at, number))
         runs: dict[int, Run] = {}
         for (pieces, *_), members in series.items():
             for some in batches(members, MOST_SHARING):
@@ -74,14 +87,13 @@ class Runner:
         first, placeholder = jobs[0], secrets.randbits(100) | 1 << 100
         # As bytes, so that a coding line means what it does in the bundle.
         source = str(placeholder).join(pieces).encode(errors="surrogatepass")
-        start, limits = self.starter.for_source(first.source), asdict(self.policy.limits)
-        conversation = Conversation(
-            start, source, first.filename, first.entry, first.timeout, limits
-        )
+        # In pytest form, the source is not the first thing that is imported.
+        start = self.starter_for(first.environment).for_source("" if first.module else first.source)
+        terms = first.filename, first.entry, first.timeout, asdict(self.policy.limits)
+        conversation = Conversation(start, source, *terms, first.scene())
         conversation.placeholder = placeholder
-        runs = [
-            (n, list(map(arguments, job.fixtures))) for n, job in zip(numbers, jobs, strict=True)
-        ]
+        calls = OBSERVERS[first.form].calls
+        runs = [(n, calls(job.fixtures)) for n, job in zip(numbers, jobs, strict=True)]
         series = Series(conversation, runs)
         try:
             for job in jobs:
@@ -93,7 +105,8 @@ class Runner:
                     series.stop()
                     yield self.run(job)  # alone, it may have just enough
                 else:
-                    yield Run(tuple(Observation(**seen) for seen in result[0]), at, result[1])
+                    observations = tuple(Observation(**seen) for seen in result.observations)
+                    yield Run(observations, at, result.printed, unreached=result.unreached)
         finally:
             series.stop()
 
@@ -102,8 +115,11 @@ class Runner:
             return OBSERVERS[job.form].observe(series.next_run(), job, self.policy.revive)
         except LoadError as error:
             reason, line = error.args
-            remedy = f"Mend {job.filename} so that it loads with the standard library alone"
+            others = "its environment" if job.environment else "the standard library alone"
+            remedy = f"Mend {job.filename} so that it loads with {others}"
             remedy += f" and defines {job.entry}()." if job.entry else "."
+            if "ModuleNotFoundError" in reason:
+                remedy += " A package can come from an environment in site.toml."
             return Fault(f"the source {reason}", remedy, line, "load")
         except OSError as error:
             series.stop()

@@ -93,6 +93,7 @@ WATCHED = {*opcode.hasname, *codes("LOAD_BUILD_CLASS", "MATCH_CLASS")}
 WATCHED -= codes("STORE_GLOBAL", "STORE_NAME", "DELETE_GLOBAL", "DELETE_NAME")
 IS_WATCHED = bytes(instruction in WATCHED for instruction in range(256))
 KNOWN_PYTHON = sys.implementation.name == "cpython" and sys.version_info < (3, 15)
+ASYNC = 0x80 | 0x200  # the flags of a coroutine's code, and of an asynchronous generator's
 MOST_GROWTH_KB = 4 << 10  # past this, the next run would not have all the memory that is its due
 
 
@@ -118,6 +119,8 @@ def may_recurse(module: CodeType) -> bool:
 
 
 def uses_listed_names(code: CodeType) -> bool:
+    if code.co_flags & ASYNC:  # the harness would load asyncio for it
+        return False
     if any(type(each) is tuple and each == ("*",) for each in code.co_consts):  # import *
         return False
     instructions, arguments = code.co_code[::2], code.co_code[1::2]
@@ -149,7 +152,7 @@ def shared_runs(task: Task, code: bytes) -> Iterator[bytes]:
         return
     most = peak_memory() + MOST_GROWTH_KB
     for run in task.runs:
-        sys.modules.pop("__main__" if task.entry is None else "case", None)
+        sys.modules.pop("__main__" if task.is_program else "case", None)
         if "re" in sys.modules:
             sys.modules["re"].purge()  # its cache takes the flags 0.0 for 0
         # A finalizer of the last run may leave garbage of its own.

@@ -7,7 +7,7 @@ from functools import partial
 
 from failuremap.archive.python_text import STRING
 from failuremap.execution.forked import ForkServer
-from failuremap.execution.harness.fresh import FreshProcess
+from failuremap.execution.harness.fresh import PYTHON_FLAGS, FreshProcess
 from failuremap.execution.harness.supervisor import Process
 from failuremap.execution.policy import LAUNCH, Policy, readable_libraries
 
@@ -72,7 +72,7 @@ class Starter:
         return self.servers[modules].start(task)
 
     def command(self, mode: str, modules: tuple[str, ...]) -> list[str]:
-        guards, readable = self.policy.guards, self.policy.readable
-        libraries = readable_libraries(readable) if "landlock" in guards else []
+        guards, readable, python = self.policy.guards, self.policy.readable, self.policy.interpreter
+        libraries = readable_libraries(python, readable) if "landlock" in guards else []
         terms = ",".join(guards), ",".join(modules), str(self.policy.landlock_version)
-        return [LAUNCH, mode, *terms, *readable, *libraries]
+        return [python, *PYTHON_FLAGS, LAUNCH, mode, *terms, *readable, *libraries]

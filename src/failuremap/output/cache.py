@@ -15,6 +15,7 @@ import msgspec
 
 from failuremap.model import Listing, Outline
 from failuremap.output.staging import Stamps
+from failuremap.settings import Needs
 
 T = TypeVar("T")
 
@@ -38,6 +39,7 @@ class MechanismReceipt(msgspec.Struct, frozen=True, array_like=True, gc=False):
     stamps_hash: str = ""
     size: int = 0
     largest: int = 0
+    environment: tuple[Needs, str] | None = None  # with the versions that it had
 
 
 class PartReceipt(msgspec.Struct, frozen=True, array_like=True, gc=False):

@@ -7,8 +7,8 @@ from functools import partial
 from pathlib import Path
 
 from failuremap.archive.root import Archive
+from failuremap.lock import locked
 from failuremap.model import Edition
-from failuremap.output.lock import locked
 from failuremap.output.ownership import objection
 from failuremap.output.publishing import staging_for
 from failuremap.output.staging import Staging

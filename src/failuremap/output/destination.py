@@ -12,8 +12,8 @@ from failuremap.archive.files import file_hash
 from failuremap.archive.root import Archive
 from failuremap.dataset.card import CARD
 from failuremap.dataset.splits import SPLITS
+from failuremap.lock import locked
 from failuremap.model import Edition
-from failuremap.output.lock import locked
 from failuremap.output.ownership import edition_of
 from failuremap.output.publishing import STAGING
 from failuremap.problems import Problem, UsageError, misuse

@@ -29,7 +29,11 @@ def code_of(folder: Path) -> list[bytes]:
 def run_key(policy: Policy) -> str:
     """Holds no path, so the cache survives a checkout elsewhere."""
     python = (sys.implementation.name, sys.version, sys.platform, platform.machine())
-    return key(python, code_of(PACKAGE / "execution"), replace(policy, readable=()))
+    return key(
+        python,
+        code_of(PACKAGE / "execution"),
+        replace(policy, readable=(), interpreter="", hidden=()),
+    )
 
 
 def page_key(site: Site, *more: object) -> str:

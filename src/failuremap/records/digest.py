@@ -4,6 +4,7 @@ import hashlib
 import json
 
 from failuremap.model import REPAIR, Observation, Record
+from failuremap.settings import Needs
 
 COVERED = ("check", "actual", "expected", "passed", "outcome")
 canonical_json = json.JSONEncoder(
@@ -15,13 +16,23 @@ def source_digest(source: str) -> str:
     return hashlib.sha256(source.encode(errors="surrogatepass")).hexdigest()
 
 
+def file_bytes(text: str) -> bytes:
+    """A shared file as it was on disk."""
+    return text.encode(errors="surrogateescape")
+
+
+def file_digest(text: str) -> str:
+    return hashlib.sha256(file_bytes(text)).hexdigest()
+
+
 def covered_fields(seen: Observation) -> dict[str, object]:
     """Messages and printed output are left out, since they may vary with Python."""
-    return {name: getattr(seen, name) for name in COVERED}
+    covered = {name: getattr(seen, name) for name in COVERED}
+    return covered | {"wrong": seen.wrong} if seen.wrong else covered
 
 
 def canonical_bytes(record: Record) -> bytes:
-    covered = {
+    covered: dict[str, object] = {
         "schema": record.schema,
         "id": record.id,
         "variant": record.variant,
@@ -38,6 +49,15 @@ def canonical_bytes(record: Record) -> bytes:
             if name != REPAIR
         },
     }
+    if record.schema > 1:
+        needs = record.environment or Needs()
+        covered |= {
+            "form": record.form,
+            "module": record.module,
+            "tests": record.tests,
+            "environment": {"packages": needs.packages, "python": needs.python},
+            "shared_files": {name: file_digest(text) for name, text in record.shared_files.items()},
+        }
     return canonical_json(covered).encode("ascii")
 
 

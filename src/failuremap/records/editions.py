@@ -3,8 +3,10 @@
 import hashlib
 import os
 import platform
+import re
 from collections.abc import Sequence
 from datetime import UTC, datetime
+from typing import Literal
 
 from msgspec.structs import replace
 
@@ -13,6 +15,8 @@ from failuremap.model import (
     REPAIR,
     TRAITS,
     Edition,
+    Environment,
+    Fixture,
     Implementation,
     Listing,
     Mechanism,
@@ -42,25 +46,46 @@ def fixed_time() -> str | None:
         raise misuse(message, "Set it to whole seconds since 1970.") from None
 
 
+def schema_of(mechanism: Mechanism) -> Literal[1, 2]:
+    """1 where a reader of the first schema would be right about every part of it."""
+    traits, variants = TRAITS[mechanism.form], mechanism.variants
+    if mechanism.environment or any("kwargs" in each for v in variants for each in v.fixtures):
+        return 2
+    is_async = re.compile(rf"^async +def +{mechanism.entry}\b", re.MULTILINE).search
+    published = (text for name, text in variants[0].sources.items() if name != REPAIR)
+    return 2 if traits.has_entry and any(map(is_async, published)) else traits.schema
+
+
 def make_records(
-    mechanism: Mechanism, runs: Runs, edition: Edition, limits: Limits, at: str | None
+    mechanism: Mechanism,
+    runs: Runs,
+    environment: Environment | None,
+    edition: Edition,
+    limits: Limits,
+    at: str | None,
 ) -> list[Record]:
     """One record per variant, from runs that have passed the gate."""
-    prose, has_entry = mechanism.prose, TRAITS[mechanism.form].has_entry
+    prose, traits, schema = mechanism.prose, TRAITS[mechanism.form], schema_of(mechanism)
+    python = environment.python if environment else platform.python_version()
+    packages = dict(environment.packages) if environment else {}
     unproven = [name for name in mechanism.files if name != REPAIR]
     names = unproven if is_held_back(mechanism, edition) else list(mechanism.files)
 
     def implementation(variant: Variant, name: str) -> Implementation:
         source, run = variant.sources[name], runs[variant.number, name]
-        code = int(not run.passed)
-        return Implementation(source, source_digest(source), code, run.observations, run.printed)
+        seen = int(not run.passed), run.observations, run.printed, run.unreached
+        return Implementation(source, source_digest(source), *seen)
+
+    def fixtures(variant: Variant) -> list[Fixture]:
+        found = runs[variant.number, FAILURE].observations
+        return variant.fixtures or [{"label": seen.check} for seen in found]
 
     ids = {str(variant.number): variant.id for variant in mechanism.variants}
     records = []
     for variant in mechanism.variants:
         ran_at = max(runs[variant.number, name].at for name in unproven)
         record = Record(
-            schema=1,
+            schema=schema,
             id=variant.id,
             variant=variant.number,
             variants=ids,
@@ -80,13 +105,17 @@ def make_records(
             scope=prose.scope,
             repair_explanation=prose.repair if REPAIR in names else "",
             form=mechanism.form,
-            entry=mechanism.entry if has_entry else None,
-            timeout=mechanism.timeout if has_entry else None,
-            limits=limits if has_entry else None,
-            fixtures=variant.fixtures if has_entry else None,
+            entry=mechanism.entry if traits.has_entry else None,
+            module=mechanism.module,
+            tests=mechanism.tests,
+            environment=mechanism.environment,
+            shared_files=mechanism.shared_files,
+            timeout=mechanism.timeout if traits.harnessed else None,
+            limits=limits if traits.harnessed else None,
+            fixtures=fixtures(variant) if traits.harnessed else None,
             implementations={name: implementation(variant, name) for name in names},
             repair=RepairStatus(mechanism.access, verified=REPAIR in mechanism.files),
-            recorded=Recorded(platform.python_version(), at or ran_at),
+            recorded=Recorded(python, at or ran_at, packages),
             digest="",
             draft=mechanism.draft,
         )

@@ -2,17 +2,32 @@
 
 from collections.abc import Iterator
 
-from failuremap.execution.harness.values import python_text, same_checks
-from failuremap.model import FAILURE, REPAIR, TRAITS, Mechanism, Observation, Run, Runs, Variant
+from msgspec.structs import replace
+
+from failuremap.archive.bounds import FIXTURES_PER_VARIANT
+from failuremap.execution.harness.tests import PASSES
+from failuremap.execution.harness.values import python_text, tag_of
+from failuremap.model import (
+    FAILURE,
+    REPAIR,
+    TRAITS,
+    Form,
+    Mechanism,
+    Observation,
+    Run,
+    Runs,
+    Variant,
+)
 from failuremap.problems import Problem
+from failuremap.records.forms import REFEREES
 
 
-def gate(mechanism: Mechanism, runs: Runs, expect_repair: bool) -> list[Problem]:
-    """Every problem, each told once with all the variants that have it."""
+def gate(mechanism: Mechanism, runs: Runs, python: str, expect_repair: bool) -> list[Problem]:
+    """Every problem, each told once with all the variants that have it. `python` made the runs."""
     found: dict[Problem, list[str]] = {}
     for variant in mechanism.variants:
         for name in variant.sources:
-            for problem in objections(mechanism, variant, name, runs):
+            for problem in objections(mechanism, variant, name, runs, python):
                 found.setdefault(problem, []).append(f"{variant.number} ({variant.id})")
     problems = [
         Problem(each.file, each.line, f"{each.message}, {naming(variants)}", each.remedy)
@@ -29,29 +44,43 @@ def naming(variants: list[str]) -> str:
     return f"in variant{'s' * (len(variants) > 1)} {', '.join(variants[:5])}{more}"
 
 
-def objections(mechanism: Mechanism, variant: Variant, name: str, runs: Runs) -> Iterator[Problem]:
+def objections(
+    mechanism: Mechanism, variant: Variant, name: str, runs: Runs, python: str
+) -> Iterator[Problem]:
     run, file = runs[variant.number, name], mechanism.files[name]
+    referee = REFEREES[mechanism.form]
+    version = f"This ran on Python {python}: if that matters, set `python` in an environment."
     if run.fault:
+        file = f"{mechanism.folder}/{run.fault.file}" if run.fault.file else file
         yield Problem(file, run.fault.line, run.fault.message.rstrip("."), run.fault.remedy)
         return
     missed = misses(run)
     if name == REPAIR and missed:
         others = f" (and {len(missed) - 1} more)" if len(missed) > 1 else ""
         message = f"the repair fails {fixture(*missed[0])}{others}: {contrast(missed[0][1])}"
-        yield Problem(file, None, message, "Mend the repair, or the fixture if that is wrong.")
+        usual = Problem(
+            file, None, "", f"Mend the repair, or the fixture if that is wrong. {version}"
+        )
+        slip = referee.slip(mechanism, variant, missed[0][0] - 1, missed[0][1])
+        yield replace(slip or usual, message=message)
     elif name != REPAIR and not missed:
         remedy = "Add a fixture that exposes its fault, or check that the fault is still there."
+        remedy = " ".join(filter(None, (remedy, referee.blind_spot, version)))
         yield Problem(file, None, f"the {name} passes every fixture", remedy)
     elif undeclared_timeout(mechanism, name, run):
         first = next(each for each in missed if each[1].outcome == "timeout")
         message = f"the {name} timed out after {mechanism.timeout:g} s on {fixture(*first)}"
         remedy = f'If the hang is the bug, add hangs = ["{name}"] to case.md; else raise timeout.'
         yield Problem(file, None, message, remedy)
-    if TRAITS[mechanism.form].judges_itself and not same_fixtures(
-        run, runs[variant.number, FAILURE]
-    ):
-        message = "the script reports other labels or expected values than failure.py"
-        yield Problem(file, None, message, "Give every implementation the same fixtures.")
+    if not same_fixtures(mechanism.form, run, failures := runs[variant.number, FAILURE]):
+        odd = {seen.check for seen in run.observations} ^ {
+            seen.check for seen in failures.observations
+        }
+        such = f', such as "{shorten(min(odd))}"' if odd else ""
+        yield Problem(file, None, referee.disagreement + such, referee.agreement_remedy)
+    elif TRAITS[mechanism.form].has_module and len(run.observations) > FIXTURES_PER_VARIANT:
+        message = f"there are over {FIXTURES_PER_VARIANT} tests, which is the limit"
+        yield Problem(mechanism.folder, None, message, "List the telling ones under `tests`.")
 
 
 def misses(run: Run) -> list[tuple[int, Observation]]:
@@ -63,10 +92,10 @@ def undeclared_timeout(mechanism: Mechanism, name: str, run: Run) -> bool:
     return run.timed_out and name not in mechanism.hangs
 
 
-def same_fixtures(run: Run, other: Run) -> bool:
-    if not run.observations or not other.observations:
+def same_fixtures(form: Form, run: Run, other: Run) -> bool:
+    if not (TRAITS[form].judges_itself and run.observations and other.observations):
         return True  # a fault is reported elsewhere, and a cached verdict has been checked
-    return same_checks(run.observations, other.observations)
+    return REFEREES[form].agree(run.observations, other.observations)
 
 
 def fixture(number: int, seen: Observation) -> str:
@@ -74,8 +103,32 @@ def fixture(number: int, seen: Observation) -> str:
 
 
 def contrast(seen: Observation) -> str:
-    actual, expected = (shorten(python_text(value)) for value in (seen.actual, seen.expected))
-    return f"got {shorten(seen.detail.rstrip('.')) or actual}, expected {expected}"
+    place, actual, expected = sides(seen)
+    return f"{place and f'at {place}, '}got {shorten(actual)}, expected {shorten(expected)}"
+
+
+def sides(seen: Observation) -> tuple[str, str, str]:
+    """Of a miss, in words: its place within the fixture, what happened, and what was expected."""
+    if seen.wrong:
+        at = seen.wrong[0]
+        said = seen.messages[at].rstrip(".") if seen.messages else ""
+        return (
+            f"statement {at + 1}",
+            said or shown_text(seen.actual[at]),
+            shown_text(seen.expected[at]),
+        )
+    # Beside two values, a test's detail is only the statement that compared them.
+    has_value = seen.outcome == "failed" and (tag_of(seen.actual) or ("",))[0] not in (
+        "limit",
+        "test",
+    )
+    said = "" if has_value else seen.detail.rstrip(".")
+    expected = "the test to pass" if seen.expected == PASSES else python_text(seen.expected)
+    return "", said or python_text(seen.actual), expected
+
+
+def shown_text(value: object) -> str:
+    return (value.removesuffix("\n") or "nothing") if isinstance(value, str) else python_text(value)
 
 
 def shorten(text: str) -> str:

@@ -8,9 +8,10 @@ from operator import itemgetter
 
 import msgspec
 
+from failuremap.execution.environments import versions_of
 from failuremap.execution.job import Job, job_for
 from failuremap.execution.runner import RunsJobs
-from failuremap.model import FAILURE, REPAIR, TRAITS, Edition, Mechanism, Run, Runs
+from failuremap.model import FAILURE, REPAIR, TRAITS, Edition, Environment, Mechanism, Run, Runs
 from failuremap.records.case_json import strict_json
 from failuremap.records.editions import is_held_back
 from failuremap.records.gate import undeclared_timeout
@@ -23,29 +24,42 @@ class Schedule:
     """A mechanism's runs: those that were kept, and jobs for the rest."""
 
     def __init__(
-        self, mechanism: Mechanism, edition: Edition, conditions: str = "", kept: bytes = b""
+        self,
+        mechanism: Mechanism,
+        environment: Environment | None,
+        edition: Edition,
+        conditions: str,
+        kept: bytes,
     ) -> None:
         """`conditions` is a hash of what else decides a run: Python, the harness, the policy."""
-        self.mechanism = mechanism
+        self.mechanism, self.environment = mechanism, environment
         self.held_back = is_held_back(mechanism, edition)
         self.runs: Runs = {}
         self.jobs: dict[tuple[int, str], Job] = {}
         self.keys: dict[tuple[int, str], str] = {}
         known = unpack(kept)
+        terms: list[object] = [conditions, mechanism.form, mechanism.entry, mechanism.timeout]
+        if environment or mechanism.shared_files:
+            scene = (
+                versions_of(environment),
+                mechanism.shared_files,
+                mechanism.module,
+                mechanism.tests,
+            )
+            terms.append(hashlib.sha256(strict_json(scene)).hexdigest())
         for variant in mechanism.variants:
-            terms = (conditions, mechanism.form, mechanism.entry, mechanism.timeout)
             shared = strict_json([terms, variant.fixtures]).decode()
             for name, source in variant.sources.items():
                 place, text = (variant.number, name), f"{shared}\0{name}\0{source}"
                 if name == REPAIR and self.held_back:
-                    # A source that holds its own fixtures passes only if they are the failure's.
+                    # A run that finds its own fixtures passes only if they are the failure's.
                     own_fixtures = TRAITS[mechanism.form].judges_itself
                     text += "\0" + (variant.sources[FAILURE] if own_fixtures else "")
                 key = self.keys[place] = hashlib.sha256(text.encode()).hexdigest()[:32]
                 if key in known:
                     self.runs[place] = known[key]
                 else:
-                    self.jobs[place] = job_for(mechanism, variant, name)
+                    self.jobs[place] = job_for(mechanism, variant, name, environment)
 
     def pack(self, passed_gate: bool) -> bytes:
         keep = {}

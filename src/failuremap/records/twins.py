@@ -21,7 +21,12 @@ def with_digests(outline: Outline, mechanism: Mechanism) -> Outline:
     sources = mechanism.variants[0].sources
     digests = {name: text_digest(mechanism.files[name], sources[name]) for name in sources}
     held = digests.pop(REPAIR, None) if mechanism.access == "members" else None
-    return replace(outline, published=list(digests.values()), held=held)
+    shared = (
+        text_digest(f"{mechanism.folder}/{name}", text)
+        for name, text in mechanism.shared_files.items()
+        if text.strip()
+    )
+    return replace(outline, published=list(digests.values()), held=held, shared=list(shared))
 
 
 def site_digests(site: Site) -> Iterator[FileDigest]:
@@ -38,8 +43,13 @@ def site_digests(site: Site) -> Iterator[FileDigest]:
 def twins(outlines: Sequence[Outline], site: Site | None) -> Iterator[Problem]:
     repairs = {each.held[1]: each.held[0] for each in outlines if each.held}
     published = [one for each in outlines for one in each.published]
-    for file, digest in (*published, *(site_digests(site) if site and repairs else ())):
+    published += site_digests(site) if site and repairs else ()
+    # A package that is copied into support/ brings its repaired module along all too easily.
+    shared = {one: None for each in outlines for one in each.shared}
+    for file, digest in (*published, *shared):
         if digest in repairs:
             message = f"this published file is the same as the held-back {repairs[digest]}"
             remedy = 'Change or remove this file, or set repair = "open" for that mechanism.'
-            yield Problem(file, None, message, remedy, "warning")
+            yield Problem(
+                file, None, message, remedy, "error" if (file, digest) in shared else "warning"
+            )

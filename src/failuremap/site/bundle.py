@@ -3,33 +3,90 @@
 import hashlib
 import struct
 import zlib
+from collections.abc import Callable
 from functools import lru_cache
 
+from failuremap.archive.folders import EXAMPLES, FIXTURES
+from failuremap.archive.forms.examples import fixture_text
+from failuremap.execution.environments import pins
 from failuremap.execution.standalone import check_program
-from failuremap.model import FAILURE, Record
+from failuremap.model import FAILURE, TRAITS, Fixture, Form, Record
+from failuremap.records.case_json import strict_json
+from failuremap.records.digest import file_bytes
 from failuremap.site.addresses import RECORD
-from failuremap.site.forms import VIEWS
+
+HARNESS, REQUIREMENTS = "check.py", "requirements.txt"
+UTF8_NAMES = 1 << 11  # a flag of a zip's member
+
+
+def as_json(fixtures: list[Fixture]) -> bytes:
+    return b"[\n  %s\n]\n" % b",\n  ".join(map(strict_json, fixtures))
+
+
+def as_examples(fixtures: list[Fixture]) -> bytes:
+    return "\n".join(map(fixture_text, fixtures)).encode(errors="surrogatepass")
+
+
+# For the forms whose fixtures have a file of their own.
+FIXTURE_FILES: dict[Form, tuple[str, Callable[[list[Fixture]], bytes]]] = {
+    "function": (FIXTURES, as_json),
+    "examples": (EXAMPLES, as_examples),
+}
+
+
+def case_files(record: Record) -> dict[str, bytes]:
+    """Those that follow from the record alone, sources aside."""
+    files = {name: file_bytes(text) for name, text in record.shared_files.items()}
+    if record.form in FIXTURE_FILES:
+        name, written = FIXTURE_FILES[record.form]
+        files[name] = written(record.fixtures or [])
+    if record.recorded.packages:
+        files[REQUIREMENTS] = "".join(
+            f"{each}\n" for each in pins(record.recorded.packages)
+        ).encode()
+    return files
 
 
 def bundle_files(record: Record, case_json: bytes) -> dict[str, bytes]:
     files = {f"{name}.py": each.source.encode() for name, each in record.implementations.items()}
-    files |= {RECORD: case_json, **VIEWS[record.form].bundle_files(record)}
-    files["README.md"] = readme(record).encode()
+    files |= {RECORD: case_json, **case_files(record), "README.md": readme(record).encode()}
+    if TRAITS[record.form].harnessed:
+        files[HARNESS] = check_program(record.form)
     sums = "".join(f"{packed(data)[0]}  {name}\n" for name, data in sorted(files.items()))
     return {**files, "SHA256SUMS": sums.encode()}
 
 
+def python_of(record: Record) -> str:
+    wanted = record.environment.python if record.environment else ""
+    return "python" + ".".join(wanted.split(".")[:2])
+
+
+def command(record: Record) -> str:
+    """What runs an implementation in the bundle, given its file."""
+    if not TRAITS[record.form].harnessed:
+        return python_of(record)
+    return f"{python_of(record)} {HARNESS}" + " --install" * bool(record.recorded.packages)
+
+
+def setup_commands(record: Record) -> list[str]:
+    """A script has no harness to install its packages."""
+    by_hand = record.recorded.packages and not TRAITS[record.form].harnessed
+    return [f"{python_of(record)} -m pip install -r {REQUIREMENTS}"] if by_hand else []
+
+
 def readme(record: Record) -> str:
-    python = VIEWS[record.form].COMMAND
-    commands = "".join(
-        f"    {python} {name}.py    # exits {each.exit_code}\n"
+    runs = (
+        f"{command(record)} {name}.py    # exits {each.exit_code}"
         for name, each in record.implementations.items()
     )
+    commands = "".join(
+        f"    {line}\n" for line in ("sha256sum -c SHA256SUMS", *setup_commands(record), *runs)
+    )
+    needs = f"the packages of {REQUIREMENTS}" if record.recorded.packages else "nothing installed"
     return (
         f"# {record.id}\n\n"
         "case.json has the contract and what each implementation was seen to do, on Python "
-        f"{record.recorded.python}.\nTo see it for yourself, with nothing installed:\n\n"
-        f"    sha256sum -c SHA256SUMS\n{commands}\n"
+        f"{record.recorded.python}.\nTo see it for yourself, with {needs}:\n\n{commands}\n"
         f"To try a fix, change a copy of {FAILURE}.py and run it in the same way.\n"
         "Nothing here is sandboxed, so read the code before you run it.\n"
     )
@@ -38,7 +95,9 @@ def readme(record: Record) -> str:
 @lru_cache(maxsize=64)
 def packed(data: bytes) -> tuple[str, int, bytes]:
     """A member's SHA-256, CRC and deflated bytes."""
-    level = 9 if data == check_program() else 1  # check.py is packed once for all cases
+    level = (
+        9 if data.startswith(check_program()[:50]) else 1
+    )  # check.py is packed once for all cases
     # With the default memLevel, setting up takes longer than deflating a small file.
     deflater = zlib.compressobj(level, wbits=-15, memLevel=6)
     deflated = deflater.compress(data) + deflater.flush()
@@ -53,9 +112,10 @@ def zipped(folder: str, files: dict[str, bytes]) -> bytes:
     members, directory = bytearray(), bytearray()
     for name, data in sorted(files.items()):
         path, (_, crc, deflated) = f"{folder}/{name}".encode(), packed(data)
-        # Version 2.0, no flags, deflate, 1 January 1980, then sizes, and no extra field.
+        flags = 0 if path.isascii() else UTF8_NAMES
+        # Version 2.0, deflate, 1 January 1980, then sizes, and no extra field.
         fields = struct.pack(
-            "<5H3I2H", 20, 0, 8, 0, 33, crc, len(deflated), len(data), len(path), 0
+            "<5H3I2H", 20, flags, 8, 0, 33, crc, len(deflated), len(data), len(path), 0
         )
         # Made on Unix, so that the mode counts: a plain file that all may read.
         placement = struct.pack("<3H2I", 0, 0, 0, 0o100644 << 16, len(members))

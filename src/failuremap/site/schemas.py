@@ -8,14 +8,13 @@ import msgspec
 
 from failuremap.archive.bounds import FIXTURES_PER_VARIANT, VARIANTS_PER_MECHANISM
 from failuremap.archive.folders import IMPLEMENTATION
+from failuremap.archive.forms.examples import OPTIONS
 from failuremap.archive.front_matter import CASE_ID, VARIANT_NUMBER
-from failuremap.model import FAILURE, TRAITS, File, ReadRecord, Record, Site
+from failuremap.model import FAILURE, TRAITS, File, Form, ReadRecord, Record, Site
 
 Schema = dict[str, Any]
 
 DIALECT = "https://json-schema.org/draft/2020-12/schema"
-ENTRY_FIELDS = ["entry", "timeout", "limits", "fixtures"]
-ENTRY_FORMS = [form for form in TRAITS if TRAITS[form].has_entry]
 TAGGED = 'What JSON cannot hold is a tag: an object whose one key starts with a single "$".'
 FIXTURE: Schema = {
     "type": "object",
@@ -23,6 +22,7 @@ FIXTURE: Schema = {
         "label": {"description": "What this fixture tests.", "type": "string", "pattern": r"\S"},
         "input": {"description": "The one argument of the entry function."},
         "args": {"description": "Its arguments, where it takes several.", "type": "array"},
+        "kwargs": {"description": "Its keyword arguments.", "type": "object"},
         "expected": {"description": "The value that it must return."},
         "raises": {
             "description": "The class of the exception that it must raise, such as ValueError.",
@@ -38,7 +38,8 @@ FIXTURE: Schema = {
     "additionalProperties": False,
     "required": ["label"],
     "allOf": [
-        {"oneOf": [{"required": ["input"]}, {"required": ["args"]}]},
+        {"anyOf": [{"required": ["input"]}, {"required": ["args"]}, {"required": ["kwargs"]}]},
+        {"not": {"required": ["input", "args"]}},
         {"oneOf": [{"required": ["expected"]}, {"required": ["raises"]}]},
     ],
     "dependentSchemas": {"raises": {"properties": {"tolerance": {"const": 0}}}},
@@ -49,6 +50,32 @@ FIXTURES: Schema = {
     "maxItems": FIXTURES_PER_VARIANT,
     "items": FIXTURE,
 }
+STATEMENT: Schema = {
+    "type": "object",
+    "properties": {
+        "source": {"description": "Its code, without prompts.", "type": "string"},
+        "expected": {"description": "The text that it must show.", "type": "string"},
+        "raises": {
+            "description": "The class of the exception that it must raise.",
+            "type": "string",
+        },
+        "message": {"description": "That exception's message, if it counts.", "type": "string"},
+        "options": {"type": "array", "items": {"enum": list(OPTIONS)}},
+    },
+    "required": ["source"],
+    "oneOf": [{"required": ["expected"]}, {"required": ["raises"]}],
+}
+TEST: Schema = {
+    "type": "object",
+    "properties": {"label": {"type": "string"}},
+    "required": ["label"],
+}
+EXAMPLE: Schema = {
+    "allOf": [TEST],
+    "properties": {"statements": {"type": "array", "minItems": 1, "items": STATEMENT}},
+    "required": ["statements"],
+}
+FIXTURE_OF: dict[Form, Schema] = {"function": FIXTURE, "examples": EXAMPLE, "pytest": TEST}
 
 
 def text(pattern: str) -> Schema:
@@ -75,6 +102,22 @@ def fixtures_schema() -> Schema:
     }
 
 
+def form_rule(form: Form) -> Schema:
+    traits = TRAITS[form]
+    has = dict.fromkeys(("timeout", "limits", "fixtures"), traits.harnessed)
+    has |= {"entry": traits.has_entry, "module": traits.has_module, "tests": traits.has_module}
+    fields: Schema = {
+        "schema": {"minimum": traits.schema},
+        "fixtures": {"items": FIXTURE_OF.get(form, False)},
+    }
+    fields |= {name: False for name in has if not has[name]}
+    required = [name for name in has if has[name]]
+    return {
+        "if": {"properties": {"form": {"const": form}}},
+        "then": {"required": required, "properties": fields},
+    }
+
+
 def case_schema() -> Schema:
     """From the record's own types. Unknown fields are allowed, since a release may add some."""
     types = msgspec.json.schema(Record)["$defs"]
@@ -86,7 +129,7 @@ def case_schema() -> Schema:
     fields["entry"] = {"type": "string"}
     fields["timeout"] = {"type": "number", "exclusiveMinimum": 0}
     fields["limits"] = {"$ref": "#/$defs/Limits"}
-    fields["fixtures"] = FIXTURES
+    fields["fixtures"] = FIXTURES | {"items": True}
     fields["digest"] = sha256
     fields["implementations"] |= {
         "required": [FAILURE],
@@ -102,9 +145,7 @@ def case_schema() -> Schema:
         "$schema": DIALECT,
         **record,
         "title": "case.json",
-        "if": {"properties": {"form": {"enum": ENTRY_FORMS}}},
-        "then": {"required": ENTRY_FIELDS},
-        "else": {"properties": dict.fromkeys(ENTRY_FIELDS, False)},
+        "allOf": list(map(form_rule, TRAITS)),
         "$defs": types,
     }
 

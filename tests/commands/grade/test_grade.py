@@ -248,7 +248,7 @@ def test_scripts_and_drafts_are_declined(archive):
     result, rows = graded(archive, [line(REPAIR, f"FA-0000{number}") for number in (1, 2, 3)])
     assert [row["passed"] for row in rows] == [True, None, None]
     assert "draft" in rows[1]["result"]
-    assert "a script judges itself" in rows[2]["result"]
+    assert "script form judges itself" in rows[2]["result"]
     assert f"{SAMPLES}:3: warning" in result.err
 
 

@@ -2,18 +2,36 @@
 
 from typing import Protocol
 
-from failuremap.archive.forms import function, script
-from failuremap.model import Fixture, Form
+from failuremap.archive.forms import examples, function, pytest, script
+from failuremap.archive.forms.written import Written
+from failuremap.model import Form
 
 
 class Reader(Protocol):
-    def read_fixtures(
-        self, text: str | None, file: str, numbers: list[int]
-    ) -> dict[int, list[Fixture]]:
-        """Each variant's fixtures, from the text of fixtures.json if there is one."""
+    def holds_fixtures(self, name: str) -> bool:
+        """Whether this form's fixtures are in a file of this name."""
+
+    def read_fixtures(self, texts: dict[str, str], folder: str, numbers: list[int]) -> Written:
+        """Each variant's fixtures, from the texts of those files."""
 
     def variant_sources(self, source: str, file: str, numbers: list[int]) -> dict[int, str]:
         """An implementation's source as each variant runs it."""
 
 
-READERS: dict[Form, Reader] = {"function": function, "script": script}
+# Without a `form` key, the first whose file is in the folder is chosen.
+READERS: dict[Form, Reader] = {
+    "function": function,
+    "examples": examples,
+    "pytest": pytest,
+    "script": script,
+}
+
+
+def form_of(name: str) -> Form | None:
+    """The form that keeps its fixtures in a file of this name."""
+    return next((form for form in READERS if READERS[form].holds_fixtures(name)), None)
+
+
+def usual_form(names: list[str]) -> Form:
+    found = set(map(form_of, names))
+    return next((form for form in READERS if form in found), "function")

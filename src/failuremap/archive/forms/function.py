@@ -6,23 +6,31 @@ from typing import Any
 
 from failuremap.archive.bounds import FIXTURES_PER_VARIANT, PROBLEMS_PER_FILE
 from failuremap.archive.files import line_at
+from failuremap.archive.folders import EXAMPLES, FIXTURES
+from failuremap.archive.forms.written import Written, same_sources
 from failuremap.archive.json_text import members, parse
-from failuremap.model import Fixture
 from failuremap.problems import Problem, ProblemError, refuse, suggest
 
-KEYS = ("label", "input", "args", "expected", "raises", "tolerance")
+KEYS = ("label", "input", "args", "kwargs", "expected", "raises", "tolerance")
 
 # A variant's key, and the index of one of its fixtures.
 Place = tuple[str, int | None]
 
 
-def variant_sources(source: str, file: str, numbers: list[int]) -> dict[int, str]:
-    return dict.fromkeys(numbers, source)
+variant_sources = same_sources
 
 
-def read_fixtures(text: str | None, file: str, numbers: list[int]) -> dict[int, list[Fixture]]:
+def holds_fixtures(name: str) -> bool:
+    return name == FIXTURES
+
+
+def read_fixtures(texts: dict[str, str], folder: str, numbers: list[int]) -> Written:
+    text, file = texts.get(FIXTURES), f"{folder}/{FIXTURES}"
     if text is None:
-        remedy = 'Add it, or set form = "script" if the programs check themselves.'
+        remedy = (
+            f"Add it, or {EXAMPLES}, or a test_*.py; "
+            'or set form = "script" if the programs check themselves.'
+        )
         raise refuse(file, None, "this file is missing, so there are no fixtures", remedy)
     data = parse(text, file)
     variants = {"1": data} if isinstance(data, list) else data
@@ -33,7 +41,7 @@ def read_fixtures(text: str | None, file: str, numbers: list[int]) -> dict[int, 
         at = offsets(text, isinstance(data, list), {place for place, _, _ in found})
         lines = [(line_at(text, at.get(place, 0)), what, fix) for place, what, fix in found]
         raise ProblemError(*(Problem(file, *each) for each in lines))
-    return {number: variants[str(number)] for number in numbers}
+    return Written({number: variants[str(number)] for number in numbers})
 
 
 def offsets(text: str, bare_list: bool, places: set[Place]) -> dict[Place, int]:
@@ -76,10 +84,13 @@ def fixture_mistakes(fixture: Any) -> Iterator[tuple[str, str]]:
         return
     if not isinstance(fixture.get("label"), str) or not fixture["label"].strip():
         yield "has no label", 'Add "label", with text that says what it tests.'
-    if ("input" in fixture) == ("args" in fixture):
+    positional = ("input" in fixture) + ("args" in fixture)
+    if positional > 1 or not (positional or "kwargs" in fixture):
         yield 'needs either "input" or "args"', 'Use "input" for one argument, "args" for several.'
     if not isinstance(fixture.get("args", []), list):
         yield 'has "args" that are not a list', 'Put them in [brackets], or use "input".'
+    if not isinstance(fixture.get("kwargs", {}), dict):
+        yield 'has "kwargs" that are not an object', 'Write them as {"name": value}.'
     if ("expected" in fixture) == ("raises" in fixture):
         yield 'needs either "expected" or "raises"', "Give exactly one of them."
     raises = fixture.get("raises", "Exception")

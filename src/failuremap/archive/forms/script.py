@@ -3,8 +3,9 @@
 import re
 
 from failuremap.archive.files import line_at
+from failuremap.archive.folders import FIXTURES
+from failuremap.archive.forms.written import Written
 from failuremap.archive.python_text import top_statements
-from failuremap.model import Fixture
 from failuremap.problems import refuse
 
 GAP = r"(?:[\s()\\]|#.*+)*+"
@@ -12,11 +13,16 @@ SETS_N = re.compile(rf"{GAP}N{GAP}={GAP}(0[xXoObB][0-9a-fA-F_]++|[0-9][0-9_]*+){
 MAY_SET_N = re.compile(r"N(?<!\wN)[\s)\\]*+[=#]")
 
 
-def read_fixtures(text: str | None, file: str, numbers: list[int]) -> dict[int, list[Fixture]]:
-    if text is not None:
+def holds_fixtures(name: str) -> bool:
+    """The one file that is refused beside a script, rather than ignored."""
+    return name == FIXTURES
+
+
+def read_fixtures(texts: dict[str, str], folder: str, numbers: list[int]) -> Written:
+    if texts:
         remedy = 'Remove it, or remove form = "script".'
-        raise refuse(file, None, "a script holds its own fixtures", remedy)
-    return {number: [] for number in numbers}
+        raise refuse(f"{folder}/{FIXTURES}", None, "a script holds its own fixtures", remedy)
+    return Written()
 
 
 def places_of_n(source: str) -> list[tuple[int, int]]:

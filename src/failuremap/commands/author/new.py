@@ -16,10 +16,7 @@ from failuremap.archive.root import Archive, read_archive
 from failuremap.commands.author.writing import Created, quoted, scaffold, title_from, write_new
 from failuremap.model import id_order
 from failuremap.problems import ProblemError, UsageError, misuse, refuse
-from failuremap.text import HIDDEN, WINDOWS_DEVICE, tidy
-
-# What Windows cannot check out, though Git would take it.
-UNPORTABLE = re.compile(rf'(?is).*[<>:"|?*\t\n].*|.*[. ]|({WINDOWS_DEVICE.pattern})(\..*)?')
+from failuremap.text import HIDDEN, UNPORTABLE, tidy
 
 
 def new_mechanism(

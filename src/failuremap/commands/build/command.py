@@ -14,6 +14,7 @@ from failuremap.archive.root import CACHE_FOLDER
 from failuremap.archive.site import load_site
 from failuremap.commands.build.planning import Plan, path_clashes
 from failuremap.commands.build.worker import Target, Worker
+from failuremap.execution.environments import Environments, versions_of
 from failuremap.model import Edition, Listing, id_order, long_integers
 from failuremap.output import keys
 from failuremap.output.cache import Cache, MechanismReceipt
@@ -87,6 +88,7 @@ def build(
                 drafts=drafts,
                 scheduler=scheduler,
                 private=[staging.output, str(cache_folder)],
+                cache=cache_folder.parent,
             ) as work,
         ):
             return Build(work, target, kept, strict, work.notes + problems).run(started)
@@ -180,8 +182,17 @@ class Build:
         # Through a link, files would seem to be in place until the link was pruned.
         linked = os.path.islink(f"{self.target.staging.output}/{CASES}")
 
+        environments = Environments(self.work.setup.environments)
+
+        def has_same_versions(receipt: MechanismReceipt) -> bool:
+            """An environment that was removed may come back with newer ones."""
+            if not receipt.environment:
+                return True
+            needs, versions = receipt.environment
+            return versions_of(environments.find(needs)) == versions
+
         def expected(folder: Folder) -> tuple[Folder, str, str, Sequence[str]]:
-            if linked or not (receipt := last.get(folder.path)):
+            if linked or not (receipt := last.get(folder.path)) or not has_same_versions(receipt):
                 return folder, "", "", ()
             ids = receipt.listing.ids if receipt.listing else ()
             return folder, receipt.key, receipt.stamps_hash, ids

@@ -9,6 +9,7 @@ from msgspec.structs import replace
 from failuremap import pipeline
 from failuremap.archive.bounds import CASE_BYTES
 from failuremap.archive.folders import Folder, Snapshot, take_snapshot
+from failuremap.execution.environments import needs_of, versions_of
 from failuremap.model import File, Part, Record, Site
 from failuremap.output.cache import MechanismReceipt, PartReceipt
 from failuremap.output.keys import key
@@ -76,9 +77,16 @@ class Worker(pipeline.Worker):
             self.tally.runs += len(schedule.jobs)
             self.tally.cases_run += len({variant for variant, _ in schedule.jobs})
             runs = schedule.pack(not stops(problems))
+            if needs := needs_of(schedule.mechanism.environment, schedule.mechanism.form):
+                receipt = replace(receipt, environment=(needs, versions_of(schedule.environment)))
         if schedule and render and not stops(problems):
             with self.tally.timing("verify"):
-                terms = self.setup.edition, self.setup.policy.limits, self.target.at
+                terms = (
+                    schedule.environment,
+                    self.setup.edition,
+                    self.setup.policy.limits,
+                    self.target.at,
+                )
                 records = make_records(schedule.mechanism, schedule.runs, *terms)
                 encoded = [encode_record(record) for record in records]
                 listing = make_listing(records, encoded)

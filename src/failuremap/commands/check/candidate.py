@@ -12,6 +12,7 @@ from failuremap.commands.check.findings import CANDIDATE
 from failuremap.commands.check.forms import CHECKERS
 from failuremap.model import FAILURE, Mechanism, Runs
 from failuremap.problems import Problem, misuse
+from failuremap.records.forms import REFEREES
 from failuremap.records.gate import contrast, fixture, misses, naming, same_fixtures
 
 
@@ -47,9 +48,10 @@ def candidate_problems(mechanism: Mechanism, runs: Runs) -> Iterator[Problem]:
     for variant in mechanism.variants:
         run, where = runs[variant.number, CANDIDATE], f"{variant.number} ({variant.id})"
         if run.fault:
-            found[where] = run.fault.line, run.fault.message.rstrip("."), misfit or run.fault.remedy
-        elif not same_fixtures(run, runs[variant.number, FAILURE]):
-            message = "it reports other labels or expected values than failure.py"
+            line = None if run.fault.file else run.fault.line
+            found[where] = line, run.fault.message.rstrip("."), misfit or run.fault.remedy
+        elif not same_fixtures(mechanism.form, run, runs[variant.number, FAILURE]):
+            message = REFEREES[mechanism.form].disagreement
             found[where] = None, message, misfit
         elif not run.passed:
             number, seen = misses(run)[0]

@@ -9,9 +9,8 @@ from typing import TypeVar
 from failuremap.archive.bounds import PROBLEMS_PER_FILE
 from failuremap.archive.folders import Snapshot
 from failuremap.commands.check.forms import CHECKERS
-from failuremap.commands.check.forms.function import place
 from failuremap.commands.check.syntax import is_docstring, parse
-from failuremap.execution.harness.values import arguments
+from failuremap.execution.forms import OBSERVERS
 from failuremap.model import Mechanism, Runs
 from failuremap.problems import Problem
 from failuremap.records.gate import shorten
@@ -39,10 +38,10 @@ def repeated_inputs(mechanism: Mechanism, snapshot: Snapshot) -> Iterator[Proble
     """Within a variant only: each case stands alone, so variants may share a control."""
     for variant in mechanism.variants:
         # Keys are not sorted, since the code can see their order.
-        inputs = (json.dumps(arguments(fixture)) for fixture in variant.fixtures)
+        inputs = map(json.dumps, OBSERVERS[mechanism.form].calls(variant.fixtures))
         for index, first in repeats((text, index) for index, text in enumerate(inputs)):
             yield Problem(
-                *place(snapshot, variant, index),
+                *CHECKERS[mechanism.form].place(snapshot, variant, index),
                 f'fixture {index + 1} "{shorten(variant.fixtures[index]["label"])}" of variant '
                 f"{variant.number} ({variant.id}) repeats the input of fixture {first + 1}",
                 "Change its input, or remove it.",

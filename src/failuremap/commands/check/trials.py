@@ -11,14 +11,16 @@ from failuremap.commands.check.syntax import MOST_LENGTH
 from failuremap.execution.forms import OBSERVERS
 from failuremap.execution.job import Job, job_for
 from failuremap.execution.runner import Runner
-from failuremap.model import FAILURE, REPAIR, Mechanism, Runs
+from failuremap.model import FAILURE, REPAIR, Environment, Mechanism, Runs
 from failuremap.problems import Problem, ProblemError, refuse
 
 # Many mutants loop for ever. Each gets this much more than the repair took, not the full timeout.
 SLOWDOWN, GRACE_SECONDS = 10, 0.1
 
 
-def try_mutants(mechanism: Mechanism, runs: Runs, runner: Runner) -> tuple[tuple[Mutant, ...], int]:
+def try_mutants(
+    mechanism: Mechanism, runs: Runs, environment: Environment | None, runner: Runner
+) -> tuple[tuple[Mutant, ...], int]:
     """Every mutant that loads, with the cases that catch it, and the number that do not load."""
     file = mechanism.files.get(REPAIR)
     if not file or not all(runs[each.number, REPAIR].passed for each in mechanism.variants):
@@ -30,10 +32,10 @@ def try_mutants(mechanism: Mechanism, runs: Runs, runner: Runner) -> tuple[tuple
         raise skipped(mechanism, f"its repair is over {MOST_LENGTH >> 10} KB", "Shorten it.")
     mutants = mutants_of(source, CHECKERS[mechanism.form].code_under_test(mechanism))
     if not mutants:
-        remedy = f"Mutants change comparisons, constants and operators in {mechanism.entry}()."
+        remedy = "Mutants change comparisons, constants and operators in the code under test."
         raise skipped(mechanism, "its repair has nothing to change", remedy)
     jobs = {
-        variant.id: with_short_limit(job_for(mechanism, variant, REPAIR), runner)
+        variant.id: with_short_limit(job_for(mechanism, variant, REPAIR, environment), runner)
         for variant in mechanism.variants
     }
     tried = [try_mutant(mutant, jobs, runner, file) for mutant in mutants]

@@ -51,21 +51,24 @@ class Worker(pipeline.Worker):
                 name=folder.name, folder=folder.path, passed=False, problems=tuple(problems)
             )
         mechanism = tried = gated.schedule.mechanism
-        runs = gated.schedule.runs
+        runs, environment = gated.schedule.runs, gated.schedule.environment
         if request.candidate:
             try:
                 tried = with_candidate(mechanism, request.candidate)
-                jobs = {(v.number, CANDIDATE): job_for(tried, v, CANDIDATE) for v in tried.variants}
+                jobs = {
+                    (v.number, CANDIDATE): job_for(tried, v, CANDIDATE, environment)
+                    for v in tried.variants
+                }
                 runs.update(zip(jobs, self.runner.run_all(list(jobs.values())), strict=True))
                 problems += candidate_problems(tried, runs)
             except ProblemError as error:
                 problems += error.problems
-        problems += unrepeated(tried, runs, self.runner_for)
+        problems += unrepeated(tried, runs, environment, self.runner_for)
         problems += sameness(mechanism, gated.snapshot, runs)
         mutants, not_loaded = None, 0
         if request.mutants:
             try:
-                mutants, not_loaded = try_mutants(mechanism, runs, self.mutant_runner)
+                mutants, not_loaded = try_mutants(mechanism, runs, environment, self.mutant_runner)
             except ProblemError as error:
                 problems += error.problems
         return CheckedMechanism(

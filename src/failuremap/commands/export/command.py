@@ -13,10 +13,10 @@ from failuremap.archive.root import CACHE_FOLDER, Archive
 from failuremap.commands.export.worker import Worker
 from failuremap.dataset.card import CARD, card
 from failuremap.dataset.splits import SPLITS
+from failuremap.lock import locked
 from failuremap.model import Edition, Outline, id_order, long_integers
 from failuremap.output.cache import Cache
 from failuremap.output.destination import Destination, claim_destination
-from failuremap.output.lock import locked
 from failuremap.output.spool import Spool
 from failuremap.pipeline import open_archive, open_work, problems_of
 from failuremap.problems import Problem, ProblemError, reporting_os_errors, stops

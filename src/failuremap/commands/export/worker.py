@@ -18,6 +18,7 @@ class Worker(pipeline.Worker):
         if not (schedule := gated.schedule) or stops(gated.outline.problems):
             return "", 0, b""
         mechanism, setup = schedule.mechanism, self.setup
-        records = make_records(mechanism, schedule.runs, setup.edition, setup.policy.limits, None)
+        terms = schedule.environment, setup.edition, setup.policy.limits, None
+        records = make_records(mechanism, schedule.runs, *terms)
         rows = b"".join(map(encode_row, records))
         return split_of(mechanism.evaluation_group), len(schedule.jobs), rows

@@ -187,7 +187,9 @@ class Grading:
             line = min(named[folder] for folder, why in self.declined.items() if why == reason)
             others = f", nor are those of {count - 1:,} more like it" if count > 1 else ""
             message = f"this mechanism's samples are not graded{others}: {reason}"
-            remedy = "Leave them out. Only published cases in function form can be graded."
+            remedy = (
+                "Leave them out. Only published cases in function or example form can be graded."
+            )
             self.problems.append(Problem(self.path, line, message, remedy, "warning"))
         return fingerprints
 

@@ -11,11 +11,20 @@ MARKDOWN = MarkdownIt("zero").enable(["fence", "list", "blockquote"]).disable("i
 FENCE = re.compile("```|~~~")
 # Models often open a block on the line of the sentence that introduces it.
 LATE_OPENING = re.compile(r"(?<=[^`\s])[ \t]?(```+py(?:thon3?)?)$", re.MULTILINE)
+DEFINITION = re.compile(
+    r"^(?:(?:(?:async +)?def|class) +(\w++)|(\w++) *(?::[^=\n]++)?=(?!=))", re.M
+)
 PYTHON = ("", "py", "python", "python3")
 
 
-def source_in(reply: str, entry: str) -> str:
-    """The reply itself if it is Python, or else its last fenced block that defines `entry`.
+def defined_names(source: str) -> tuple[str, ...]:
+    """Those that it binds at the top level, imports aside."""
+    found = DEFINITION.findall(NOT_CODE.sub("_", source))
+    return tuple(dict.fromkeys(keyword or assigned for keyword, assigned in found))
+
+
+def source_in(reply: str, *names: str) -> str:
+    """The reply itself if it is Python, or else its last fenced block with most of these names.
 
     The last, because a reply tends to quote the faulty code before it gives the repair.
     """
@@ -33,10 +42,13 @@ def source_in(reply: str, entry: str) -> str:
     python = [each.content for each in fences if each.info.strip().lower() in PYTHON]
     # Where the prompt opened the block, the reply starts with code and only closes it.
     lead = "\n".join(text.split("\n")[: fences[0].map[0]]) + "\n"
-    name = re.escape(entry)
-    defines = re.compile(rf"^(?:(?:def|class) +{name}\b|{name} *=)", re.MULTILINE).search
-    choices = (*reversed(python), *reversed(blocks), lead)
-    return next(filter(defines, choices), (python or blocks)[-1])
+    wanted = set(names)
+    counts = {
+        each: len(wanted.intersection(defined_names(each)))
+        for each in (*reversed(python), *reversed(blocks), lead)
+    }
+    best = max(counts, key=counts.__getitem__)
+    return best if counts[best] else (python or blocks)[-1]
 
 
 def is_indented(text: str) -> bool:

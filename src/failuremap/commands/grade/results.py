@@ -11,7 +11,7 @@ import msgspec
 
 from failuremap.commands.grade.samples import Sample
 from failuremap.commands.grade.verdicts import SKIPPED, Verdict
-from failuremap.output.lock import try_lock
+from failuremap.lock import try_lock
 from failuremap.problems import refuse
 
 

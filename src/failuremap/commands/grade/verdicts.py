@@ -6,11 +6,11 @@ from collections.abc import Sequence
 from msgspec import Struct
 from msgspec.structs import replace
 
-from failuremap.commands.grade.replies import source_in
+from failuremap.commands.grade.replies import defined_names, source_in
 from failuremap.execution.harness.supervisor import FATAL
-from failuremap.execution.job import Job
+from failuremap.execution.job import Job, job_for
 from failuremap.execution.runner import RunsJobs
-from failuremap.model import Fault, Fixture, Mechanism, Run, Runs
+from failuremap.model import FAILURE, Environment, Fault, Fixture, Mechanism, Run, Runs
 from failuremap.records.digest import canonical_json
 from failuremap.records.gate import contrast, fixture, misses, shorten
 
@@ -21,8 +21,8 @@ SKIPPED = "skipped"
 class Expectations(Struct, frozen=True):
     """What a mechanism's candidates are compared with. It holds no source."""
 
-    entry: str
-    timeout: float
+    blank: Job  # with neither source nor fixtures
+    names: tuple[str, ...]  # a reply's code is the block that defines these
     fixtures: dict[str, list[Fixture]]  # by case id
     known: dict[str, dict[str, bytes]]  # the failure's and attempts' signatures, by case id
 
@@ -45,7 +45,9 @@ def signature(run: Run) -> bytes:
     return hashlib.sha256(canonical_json(seen).encode()).digest()[:12]
 
 
-def expectations_of(mechanism: Mechanism, runs: Runs) -> Expectations:
+def expectations_of(
+    mechanism: Mechanism, runs: Runs, environment: Environment | None
+) -> Expectations:
     """`runs` are those of the failure and attempts, made in the same way as candidates'."""
     variants = mechanism.variants
     known = {
@@ -53,7 +55,11 @@ def expectations_of(mechanism: Mechanism, runs: Runs) -> Expectations:
         for name in variants[0].sources
     }
     fixtures = {each.id: each.fixtures for each in variants}
-    return Expectations(mechanism.entry, mechanism.timeout, fixtures, known)
+    job = job_for(mechanism, variants[0], FAILURE, environment)
+    names = (job.entry,) if job.entry else defined_names(job.source)
+    return Expectations(
+        replace(job, source="", filename="solution.py", fixtures=[]), names, fixtures, known
+    )
 
 
 def machine_fault(fault: Fault | None) -> bool:
@@ -75,7 +81,7 @@ class Candidate:
     def __init__(self, expected: Expectations, case_id: str, reply: str) -> None:
         self.expected, self.case_id = expected, case_id
         self.too_long = len(reply) > REPLY_LENGTH
-        self.source = "" if self.too_long else source_in(reply, expected.entry)
+        self.source = "" if self.too_long else source_in(reply, *expected.names)
         self.runs: dict[str, Run] = {}
 
     def due(self) -> list[str]:
@@ -88,9 +94,7 @@ class Candidate:
 
     def job(self, case_id: str) -> Job:
         expected = self.expected
-        return Job(
-            self.source, "solution.py", expected.entry, expected.fixtures[case_id], expected.timeout
-        )
+        return replace(expected.blank, source=self.source, fixtures=expected.fixtures[case_id])
 
     def verdict(self) -> Verdict:
         outcomes = {}

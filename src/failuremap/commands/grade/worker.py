@@ -10,6 +10,7 @@ from failuremap.archive.folders import Folder
 from failuremap.commands.grade.results import Result, encode_result
 from failuremap.commands.grade.samples import Sample
 from failuremap.commands.grade.verdicts import expectations_of, judge, not_graded
+from failuremap.execution.environments import versions_of
 from failuremap.model import REPAIR, TRAITS, Mechanism
 from failuremap.output.keys import key
 from failuremap.problems import Problem
@@ -56,11 +57,17 @@ def prepared(gated: pipeline.Gated) -> Prepared:
         return Prepared(folder, fingerprint, errors, declined="it is a draft")
     if not gated.schedule:
         reason = (
-            f"a {gated.mechanism.form} judges itself, so a candidate could simply claim to pass"
+            f"{gated.mechanism.form} form judges itself, so a candidate could simply claim to pass"
         )
         return Prepared(folder, fingerprint, errors, declined=reason)
     mechanism = gated.schedule.mechanism
-    data = pickle.dumps(expectations_of(mechanism, gated.schedule.runs))
+    environment = gated.schedule.environment
+    data = pickle.dumps(expectations_of(mechanism, gated.schedule.runs, environment))
     return Prepared(
-        folder, key(fingerprint, mechanism.timeout), errors, mechanism.category, "", data
+        folder,
+        key(fingerprint, mechanism.timeout, versions_of(environment)),
+        errors,
+        mechanism.category,
+        "",
+        data,
     )

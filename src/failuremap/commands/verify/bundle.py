@@ -6,11 +6,11 @@ from collections.abc import Iterator
 
 from failuremap.archive.folders import FIXTURES, IMPLEMENTATION
 from failuremap.archive.json_text import DECODER
-from failuremap.commands.verify.copies import SUMS
+from failuremap.commands.verify.copies import SUMS, is_shared_path
 from failuremap.model import Record
 from failuremap.records.case_json import strict_json
+from failuremap.site.bundle import HARNESS, REQUIREMENTS, case_files
 
-HARNESS = "check.py"
 SUM = re.compile(r"([0-9a-f]{64}) [ *](.+)")
 
 
@@ -20,8 +20,12 @@ def mismatches(files: dict[str, bytes], record: Record) -> Iterator[tuple[str, s
     The harness and the README differ from release to release, so only their sums are checked.
     """
     sources = {f"{name}.py": each.source for name, each in record.implementations.items()}
-    needed = {*sources, SUMS, *([FIXTURES, HARNESS] if record.fixtures else [])}
-    lines = [SUM.fullmatch(line) for line in files.get(SUMS, b"").decode("latin-1").splitlines()]
+    # Not fixtures.json, which may be laid out in any way.
+    exact = {name: data for name, data in case_files(record).items() if name != FIXTURES}
+    needed = {*sources, *case_files(record), SUMS, *([HARNESS] if record.fixtures else [])}
+    lines = [
+        SUM.fullmatch(line) for line in files.get(SUMS, b"").decode(errors="replace").splitlines()
+    ]
     sums = {line[2]: line[1] for line in lines if line}
     if len(sums) != len(lines):
         yield SUMS, "a line is not a SHA-256 and a name, or repeats a name"
@@ -34,6 +38,10 @@ def mismatches(files: dict[str, bytes], record: Record) -> Iterator[tuple[str, s
             yield name, "this is not the source that the record holds"
         elif name not in sources and IMPLEMENTATION.fullmatch(name):
             yield name, "the record holds no such implementation"
+        elif data != exact.get(name, data):
+            yield name, "this is not what the record holds"
+        elif name not in exact and (name == REQUIREMENTS or is_shared_path(name)):
+            yield name, "the record holds no such file, and a run would use it"
         elif name == FIXTURES and not holds(data, record):
             yield name, "these are not the fixtures that the record holds"
 

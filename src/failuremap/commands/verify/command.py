@@ -1,7 +1,10 @@
 """Verifies all the cases at a path, spread over workers that each hold one case at a time."""
 
 import os
+import tempfile
+from contextlib import nullcontext
 from functools import partial
+from pathlib import Path
 
 from msgspec import Struct
 
@@ -9,7 +12,7 @@ from failuremap.commands.verify.copies import find_copies
 from failuremap.commands.verify.rerun import fresh_policy
 from failuremap.commands.verify.worker import CaseCheck, Worker
 from failuremap.model import long_integers
-from failuremap.problems import Problem, stops
+from failuremap.problems import Problem, misuse, stops
 from failuremap.progress import Progress
 from failuremap.workers import Pool, batches
 
@@ -37,6 +40,7 @@ def verify(
     path: str | os.PathLike[str],
     *,
     run: bool = False,
+    install: bool = False,
     require_sandbox: bool = False,
     jobs: int | None = None,
     progress: Progress | None = None,
@@ -44,12 +48,18 @@ def verify(
     """Check a built site, a case's folder, a zip, an unzipped bundle or a case.json.
 
     What is wrong with a case is in the result. ProblemError means that nothing could be checked.
+    With `run`, `install` allows a record's packages, which go in a temporary folder.
     """
+    if install and not run:
+        raise misuse("--install is for runs, and nothing is to be run", "Add --run.")
     copies = find_copies(path)
     policy, notes = fresh_policy(os.fspath(path), require_sandbox) if run else (None, [])
     runs, digest = 0, ""
     troubled: list[CaseCheck] = []
-    with Pool(jobs, partial(Worker, policy), progress) as pool:
+    with (
+        tempfile.TemporaryDirectory(prefix="failuremap-") if install else nullcontext() as folder,
+        Pool(jobs, partial(Worker, policy, Path(folder) if folder else None), progress) as pool,
+    ):
         groups = batches(copies, RUN_BATCH if run else BATCH)
         for done in pool.map("Verifying cases", len(copies), Worker.verify, groups):
             runs += sum(each.runs for each in done)

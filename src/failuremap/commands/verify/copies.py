@@ -9,17 +9,19 @@ from typing import Literal
 
 from msgspec import Struct
 
-from failuremap.archive.bounds import CASE_BYTES
+from failuremap.archive.bounds import CASE_BYTES, SHARED_FILES
 from failuremap.archive.files import is_stray, unreadable
+from failuremap.archive.folders import is_test_file
 from failuremap.archive.front_matter import CASE_ID
 from failuremap.archive.json_text import DECODER
-from failuremap.model import Record, id_order, long_integers
+from failuremap.archive.support import is_portable
+from failuremap.model import SUPPORT, Record, id_order, long_integers
 from failuremap.problems import ProblemError, misuse, refuse
 from failuremap.records.case_json import decode_record
 from failuremap.site.addresses import CASES, RECORD
 
 SUMS = "SHA256SUMS"
-MOST_MEMBERS = 100
+MOST_MEMBERS = SHARED_FILES + 100
 PLAIN_NAME = re.compile(r"\w[\w.-]{0,99}", re.ASCII)
 AGAIN = "Download or build it again. If this stays, do not rely on the case."
 DAMAGE = (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError, ValueError, OverflowError)
@@ -124,9 +126,15 @@ def read_zip(path: str) -> tuple[str, dict[str, bytes]]:
     return top, files
 
 
+def is_shared_path(name: str) -> bool:
+    """Whether a mechanism could have a support or test file here."""
+    in_place = name.startswith(f"{SUPPORT}/") or ("/" not in name and is_test_file(name))
+    return in_place and is_portable(name)
+
+
 def is_plain_member(member: zipfile.ZipInfo, name: str) -> bool:
     return (
-        PLAIN_NAME.fullmatch(name) is not None
+        (PLAIN_NAME.fullmatch(name) is not None or is_shared_path(name))
         and stat.S_IFMT(member.external_attr >> 16) in (0, stat.S_IFREG)
         # zipfile cannot stop its other methods from inflating without bound.
         and member.compress_type in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED)
@@ -136,8 +144,13 @@ def is_plain_member(member: zipfile.ZipInfo, name: str) -> bool:
 def read_unzipped(folder: str) -> tuple[dict[str, bytes], list[str]]:
     """The files that SHA256SUMS names, and the names of the others, which may be the reader's."""
     files = {name: read_file(os.path.join(folder, name)) for name in (SUMS, RECORD)}
-    named = set(files[SUMS].decode(errors="replace").replace("*", " ").split())
+    named = set(re.findall(r"(?m)^\S+ [ *]?(.*?)\r?$", files[SUMS].decode(errors="replace")))
     names = set(listed(folder)) - set(files)
+    if SUPPORT in names and not os.path.islink(support := os.path.join(folder, SUPPORT)):
+        names.remove(SUPPORT)
+        for path, _, found in os.walk(support):
+            inside = os.path.relpath(path, folder).replace(os.sep, "/")
+            names |= {f"{inside}/{name}" for name in found if "__pycache__" not in inside}
     for name in sorted(names & named):
         files[name] = read_file(os.path.join(folder, name))
         if len(files) > MOST_MEMBERS or sum(map(len, files.values())) > CASE_BYTES:

@@ -1,14 +1,22 @@
 """Whether a record agrees with its own digests, fixtures and verdicts."""
 
+import re
 from collections.abc import Iterator
 
 from failuremap.archive.bounds import ATTEMPTS, FIXTURES_PER_VARIANT
 from failuremap.archive.folders import IMPLEMENTATION
-from failuremap.archive.forms.function import fixture_mistakes
-from failuremap.archive.front_matter import CASE_ID
-from failuremap.execution.harness.values import judge, same_checks, tag_of
-from failuremap.model import FAILURE, REPAIR, TRAITS, Fixture, Observation, Record, RepairStatus
-from failuremap.records.digest import canonical_json, case_digest, source_digest
+from failuremap.archive.forms.pytest import test_mistakes
+from failuremap.archive.front_matter import CASE_ID, is_module_name
+from failuremap.archive.needs import needs_mistakes
+from failuremap.commands.verify.copies import is_shared_path
+from failuremap.commands.verify.forms import VERIFIERS
+from failuremap.execution.environments import pins
+from failuremap.model import FAILURE, REPAIR, TRAITS, Record, RepairStatus
+from failuremap.records.digest import case_digest, source_digest
+from failuremap.settings import Needs
+
+PIN = re.compile(r"[a-z0-9][a-z0-9-]*==[0-9][\w.!+-]*", re.ASCII)
+NO_BYTE = re.compile("[\ud800-\udc7f\udd00-\udfff]")  # surrogates that stand for none
 
 
 def malformations(record: Record) -> Iterator[str]:
@@ -21,17 +29,48 @@ def malformations(record: Record) -> Iterator[str]:
     elif not all(IMPLEMENTATION.fullmatch(f"{name}.py") for name in names):
         yield "an implementation has an unknown name"
     counts = {len(each.observations) for each in record.implementations.values()}
-    function_parts = (record.entry, record.timeout, record.limits, record.fixtures)
-    if any((part is None) == TRAITS[record.form].has_entry for part in function_parts):
+    traits = TRAITS[record.form]
+    parts = [
+        (part is not None, traits.harnessed)
+        for part in (record.timeout, record.limits, record.fixtures)
+    ]
+    parts += [(record.entry is not None, traits.has_entry), (bool(record.tests), traits.has_module)]
+    if any(has != should for has, should in parts):
         yield f"the entry, timeout, limits and fixtures do not suit {record.form} form"
     elif record.fixtures is not None:
         counts.add(len(record.fixtures))
         if len(record.fixtures) > FIXTURES_PER_VARIANT:
             yield f"the record has over {FIXTURES_PER_VARIANT} fixtures"
         for number, fixture in enumerate(record.fixtures, 1):
-            yield from (f"fixture {number} {what}" for what, _ in fixture_mistakes(fixture))
+            yield from (
+                f"fixture {number} {what}" for what in VERIFIERS[record.form].mistakes(fixture)
+            )
+    yield from scene_malformations(record)
     if len(counts) != 1 or 0 in counts:
         yield "the implementations do not each have one observation for every fixture"
+
+
+def scene_malformations(record: Record) -> Iterator[str]:
+    """These reach the file system, pytest's arguments and pip's."""
+    traits, files = TRAITS[record.form], record.shared_files
+    if record.schema < traits.schema or (
+        record.schema == 1 and (record.environment or record.module)
+    ):
+        yield "the record uses what its schema does not have"
+    if files and not (
+        traits.has_support
+        and all(map(is_shared_path, files))
+        and not any(map(NO_BYTE.search, files.values()))
+    ):
+        yield "a shared file is not one that a mechanism can have"
+    if traits.has_module and (
+        not is_module_name(record.module) or any(test_mistakes(record.tests, files))
+    ):
+        yield "the module or the tests are not those of a mechanism"
+    packages = record.recorded.packages
+    if packages and not (record.environment and all(map(PIN.fullmatch, pins(packages)))):
+        yield "the recorded packages are not names with versions"
+    yield from (message for _, message, _ in needs_mistakes(record.environment or Needs()))
 
 
 def contradictions(record: Record) -> Iterator[str]:
@@ -54,24 +93,7 @@ def contradictions(record: Record) -> Iterator[str]:
         if passed != (name == REPAIR):
             yield f"the {name} {'passes every' if passed else 'misses a'} fixture"
         for at, seen in enumerate(each.observations):
-            fixture = record.fixtures[at] if record.fixtures else None
-            if not follows(seen, fixture, first[at]):
+            fixture = record.fixtures[at] if record.fixtures else {}
+            follows = VERIFIERS[record.form].follows(seen, fixture, first[at])
+            if not follows or seen.passed != (seen.outcome == "passed"):
                 yield f"observation {at + 1} of the {name} does not follow from its fixture"
-
-
-def follows(seen: Observation, fixture: Fixture | None, failures: Observation) -> bool:
-    if seen.passed != (seen.outcome == "passed"):
-        return False
-    if fixture is None:  # a script's verdicts are its own, but its fixtures are the failure's
-        return same_checks([seen], [failures])
-    judged = judge(fixture, {"value": seen.actual})
-    kind, text = tag_of(seen.actual) or ("", "")
-    outcomes = [text if kind == "outcome" else judged["outcome"]]
-    if kind == "raises":  # only a run can tell which classes the exception derives from
-        outcomes = ["error", "passed"] if "raises" in fixture else ["error"]
-    return (
-        seen.outcome in outcomes
-        and not (kind == "outcome" and seen.passed)
-        and seen.check == judged["check"]
-        and canonical_json(seen.expected) == canonical_json(judged["expected"])
-    )

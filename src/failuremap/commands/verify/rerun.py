@@ -1,18 +1,21 @@
 """Runs a record's sources again, with our harness and never the bundle's, and compares."""
 
 from collections.abc import Iterator
+from pathlib import Path
 
 from msgspec.structs import astuple, replace
 
-from failuremap.execution.harness.values import python_text
+from failuremap.execution.environments import Environments, pins
+from failuremap.execution.harness.child import ASYNC_GENERATOR, COROUTINE
+from failuremap.execution.harness.values import python_text, tag_of
 from failuremap.execution.job import Job
 from failuremap.execution.policy import WITHOUT, Policy, choose_policy
 from failuremap.execution.runner import Runner
-from failuremap.model import Implementation, Observation, Record, Run
+from failuremap.model import Environment, Implementation, Observation, Record, Run
 from failuremap.problems import Problem, refuse
 from failuremap.records.digest import canonical_json, covered_fields
 from failuremap.records.gate import fixture, shorten
-from failuremap.settings import Limits, RunOptions
+from failuremap.settings import Limits, Needs, RunOptions
 
 # A record asks for its own limits, and gets no more than these. A script's record names none.
 MOST_SECONDS = 60.0
@@ -30,7 +33,29 @@ def fresh_policy(path: str, require_sandbox: bool) -> tuple[Policy, list[Problem
     return replace(policy, guards=guards, share=False), notes if missing else []
 
 
-def rerun(record: Record, policy: Policy, file: str) -> Iterator[Problem]:
+def environment_for(record: Record, environments: Environments | None) -> Environment | None:
+    """With the recorded version of every package. Without `environments`, none may be installed."""
+    if not record.environment:
+        return None
+    needs = Needs(pins(record.recorded.packages), record.environment.python)
+    if needs.packages and not environments:
+        message = f"it needs {shorten(', '.join(needs.packages))}"
+        raise refuse("", None, message, "Add --install to allow these packages.")
+    return (environments or Environments(Path())).open(needs)
+
+
+def was_awaited(record: Record, recorded: Implementation) -> bool:
+    """A record of schema 1 may be from a release that took a coroutine for the entry's result."""
+    unawaited = tuple(f"<{kind} object {record.entry}>" for kind in (COROUTINE, ASYNC_GENERATOR))
+    return record.schema > 1 or not any(
+        tag_of(seen.actual) and python_text(seen.actual) in unawaited
+        for seen in recorded.observations
+    )
+
+
+def rerun(
+    record: Record, policy: Policy, environment: Environment | None, file: str
+) -> Iterator[Problem]:
     bounds = zip(*map(astuple, (LEAST, record.limits or MOST, MOST)), strict=True)
     limits = Limits(*(max(least, min(asked, most)) for least, asked, most in bounds))
     seconds = min(max(record.timeout or MOST_SECONDS, 0), MOST_SECONDS)
@@ -43,8 +68,9 @@ def rerun(record: Record, policy: Policy, file: str) -> Iterator[Problem]:
     )
     with Runner(replace(policy, limits=limits)) as runner:
         for name, recorded in record.implementations.items():
-            terms = record.entry, record.fixtures or [], seconds, record.form
-            run = runner.run(Job(recorded.source, f"{name}.py", *terms))
+            terms = record.entry, record.fixtures or [], seconds, record.form, environment
+            scene = record.shared_files, record.module, record.tests, was_awaited(record, recorded)
+            run = runner.run(Job(recorded.source, f"{name}.py", *terms, *scene))
             if difference := first_difference(recorded, run):
                 yield Problem(file, None, f"run again, the {name} {difference}", remedy)
             # These are outside the digest, since they may vary with Python or from run to run.
@@ -66,7 +92,11 @@ def first_difference(recorded: Implementation, run: Run) -> str | None:
 
 
 def asides(run: Implementation | Run) -> list[object]:
-    return [run.printed, *((seen.detail, seen.printed) for seen in run.observations)]
+    return [
+        run.printed,
+        run.unreached,
+        *((seen.detail, seen.printed, seen.messages) for seen in run.observations),
+    ]
 
 
 def brief(seen: Observation) -> str:

@@ -2,22 +2,25 @@
 
 import os
 from collections.abc import Iterable
+from pathlib import Path
 
 from msgspec import Struct
 from msgspec.structs import replace
 
 from failuremap.archive.front_matter import CASE_ID
 from failuremap.commands.verify import copies
-from failuremap.commands.verify.bundle import HARNESS, mismatches
+from failuremap.commands.verify.bundle import mismatches
 from failuremap.commands.verify.copies import AGAIN, Copy
 from failuremap.commands.verify.record import contradictions, malformations
-from failuremap.commands.verify.rerun import rerun
+from failuremap.commands.verify.rerun import environment_for, rerun
+from failuremap.execution.environments import Environments
 from failuremap.execution.harness.values import TooLargeError
 from failuremap.execution.policy import Policy
 from failuremap.execution.standalone import check_program
 from failuremap.model import Record
 from failuremap.problems import Problem, ProblemError, stops
 from failuremap.site.addresses import PAGE, RECORD, bundle_name
+from failuremap.site.bundle import HARNESS
 
 OTHER_HARNESS = Problem(
     "",
@@ -30,18 +33,22 @@ OTHER_HARNESS = Problem(
 
 class Worker(Struct, frozen=True):
     policy: Policy | None  # None if nothing is to be run
+    installs: Path | None  # where a record's packages go, if that is allowed
 
     def close(self) -> None:
         """Each case ends its own processes."""
 
     def verify(self, some: list[Copy]) -> list["CaseCheck"]:
-        return [CaseCheck(copy, self.policy) for copy in some]
+        environments = Environments(self.installs) if self.installs else None
+        return [CaseCheck(copy, self.policy, environments) for copy in some]
 
 
 class CaseCheck:
     """Goes on after a problem wherever it can, so that the report shows which copy changed."""
 
-    def __init__(self, copy: Copy, policy: Policy | None) -> None:
+    def __init__(
+        self, copy: Copy, policy: Policy | None, environments: Environments | None
+    ) -> None:
         self.copy, self.id, self.digest, self.runs = copy, copy.name, "", 0
         # A site's folder names its case. Elsewhere, a download may have been renamed.
         self.named = copy.kind == "site"
@@ -50,8 +57,7 @@ class CaseCheck:
             record, file = self.compare()
             self.digest = record.digest
             if policy and not stops(self.problems):  # what fails its digests is never run
-                self.problems += rerun(record, policy, file)
-                self.runs = len(record.implementations)
+                self.run(record, policy, environments, file)
         except ProblemError as error:
             self.problems += error.problems
         except (RecursionError, TooLargeError):
@@ -60,6 +66,20 @@ class CaseCheck:
             replace(each, message=f"{self.id}: {each.message}") if each.file else each
             for each in dict.fromkeys(self.problems)
         ]
+
+    def run(
+        self, record: Record, policy: Policy, environments: Environments | None, file: str
+    ) -> None:
+        try:
+            environment = environment_for(record, environments)
+        except ProblemError as error:  # which says nothing against the case
+            for each in error.problems:
+                self.problems.append(
+                    Problem(file, None, f"not run: {each.message}", each.remedy, "warning")
+                )
+            return
+        self.problems += rerun(record, policy, environment, file)
+        self.runs = len(record.implementations)
 
     def report(self, file: str, messages: Iterable[str]) -> None:
         self.problems += [Problem(file, None, message, AGAIN) for message in messages]
@@ -132,10 +152,10 @@ class CaseCheck:
         record = known[1] if known and known[0] == data else self.record(data, f"{path}/{RECORD}")
         for name, message in mismatches(files, record):
             self.report(f"{path}/{name}", [message])
-        ours = {HARNESS, *(f"{name}.py" for name in record.implementations)}
+        ours = {HARNESS, *record.shared_files, *(f"{name}.py" for name in record.implementations)}
         for name in sorted(name for name in files if ".py" in name and name not in ours):
             message = "the record does not cover this code, and Python would import it from here"
             self.problems.append(Problem(f"{path}/{name}", None, message, AGAIN, "warning"))
-        if files.get(HARNESS, check_program()) != check_program():
+        if files.get(HARNESS) not in (None, check_program(record.form)):
             self.problems.append(OTHER_HARNESS)
         return record

@@ -1,21 +1,32 @@
 """How a source of each form is run."""
 
-from typing import Protocol
+from typing import Any, Protocol
 
-from failuremap.execution.forms import function, script
+from failuremap.execution.forms import examples, function, pytest, script
 from failuremap.execution.harness.supervisor import Conversation
 from failuremap.execution.job import Job, Observed
-from failuremap.model import Fault, Form
+from failuremap.model import Fault, Fixture, Form
 
 
 class Observer(Protocol):
     START_SECONDS: int  # allowed on top of the job's timeout
+    SHARES: bool  # whether variants may share a process, if their source keeps to itself
+    # The modules that its check.py has beside the common ones, and the arguments of `check.main`.
+    HARNESS: tuple[tuple[str, ...], str]
 
     def split_source(self, source: str) -> tuple[tuple[str, ...], int | None]:
         """The pieces that all variants have in common, and the number that joins them here."""
+
+    def calls(self, fixtures: list[Fixture]) -> list[Any]:
+        """All that the run is told of them."""
 
     def observe(self, conversation: Conversation, job: Job, revive: bool) -> Observed | Fault:
         """From a process that is about to run the source. May raise LoadError."""
 
 
-OBSERVERS: dict[Form, Observer] = {"function": function, "script": script}
+OBSERVERS: dict[Form, Observer] = {
+    "function": function,
+    "examples": examples,
+    "pytest": pytest,
+    "script": script,
+}

@@ -1,26 +1,12 @@
 """Function form: the entry is called once for each fixture, and judged outside its process."""
 
-from failuremap.execution.harness.supervisor import Conversation, observe_all
-from failuremap.execution.job import Job, Observed
-from failuremap.model import Fault
+from functools import partial
+
+from failuremap.execution.forms.harnessed import observe_by, whole_source
+from failuremap.execution.harness.supervisor import Rules
 
 START_SECONDS = 0
-MOST_RESULTS = 64 << 20  # bytes, over all the fixtures of a run
+SHARES = True
+HARNESS: tuple[tuple[str, ...], str] = (), "Rules(), execute"
 
-
-def split_source(source: str) -> tuple[tuple[str, ...], None]:
-    return (source,), None
-
-
-def observe(conversation: Conversation, job: Job, revive: bool) -> Observed | Fault:
-    printed, observations = conversation.load(), []
-    most = conversation.received + MOST_RESULTS
-    for seen in observe_all(conversation, job.fixtures, revive):
-        observations.append(seen)
-        if conversation.received > most:
-            message = f"its results come to over {MOST_RESULTS >> 20} MB, the limit for a run"
-            return Fault(message, "Return less, or use fewer fixtures.", kind="size")
-    # Python gives a warning only once in a process, so the next run could lack it.
-    if printed or any("printed" in seen for seen in observations):
-        conversation.stop()
-    return observations, printed
+split_source, calls, observe = whole_source, Rules().calls, partial(observe_by, Rules())

@@ -4,9 +4,15 @@ from failuremap.archive.forms.script import places_of_n
 from failuremap.execution.harness.script import ProtocolError, read_verdict
 from failuremap.execution.harness.supervisor import Conversation, repeatable, shown
 from failuremap.execution.job import Job, Observed
-from failuremap.model import Fault
+from failuremap.model import Fault, Fixture
 
 START_SECONDS = 1  # a script's time includes its imports
+SHARES = True
+HARNESS: tuple[tuple[str, ...], str] = (), "Rules(), execute"  # which only the playground loads
+
+
+def calls(fixtures: list[Fixture]) -> list[object]:
+    return []
 
 
 def split_source(source: str) -> tuple[tuple[str, ...], int | None]:
@@ -33,4 +39,4 @@ def observe(conversation: Conversation, job: Job, revive: bool) -> Observed | Fa
         seen, before = read_verdict(output, status)
     except ProtocolError as error:
         return Fault(f"the script {error.args[0]}", error.args[1])
-    return seen, shown(before, conversation.process.scratch)
+    return Observed(seen, shown(before, conversation.process.scratch))

@@ -42,6 +42,13 @@ except (ImportError, TypeError):  # it is private, and a bundle must outlive thi
 
 RESERVE: list[bytes] = []
 STARTUP_VARIABLES = ("LD_LIBRARY_PATH", "LD_BIND_NOW", "MIMALLOC_ARENA_RESERVE")
+THREAD_VARIABLES = (
+    "OMP_NUM_THREADS",
+    "OPENBLAS_NUM_THREADS",
+    "MKL_NUM_THREADS",
+    "RAYON_NUM_THREADS",
+)
+COROUTINE, ASYNC_GENERATOR = "coroutine", "async_generator"
 start_thread = _thread.start_new_thread
 
 
@@ -50,7 +57,10 @@ class LoadError(Exception):
 
 
 class Task:
-    """What a process is sent. Each of `runs` is marshalled: a script's N or None, and calls."""
+    """What a process is sent. Each of `runs` is marshalled: a script's N or None, and calls.
+
+    `scene` is what surrounds the source: its form, shared files, and the folders of packages.
+    """
 
     def __init__(self, descriptor: int) -> None:
         chunks = []
@@ -60,7 +70,8 @@ class Task:
             os._exit(0)
         limits, program, self.mark, self.runs = marshal.loads(b"".join(chunks))
         self.memory, self.cpu_seconds, self.room = limits
-        self.source, self.code, self.filename, self.entry, self.placeholder = program
+        self.source, self.code, self.filename, self.entry, self.placeholder, self.scene = program
+        self.is_program = self.scene.get("program", False)
         self.pid, self.channel = os.getpid(), -1
 
     def report(self, text: str) -> None:
@@ -76,6 +87,11 @@ def reserve_memory() -> None:
         RESERVE.append(bytes(2 << 20))
     except MemoryError:
         pass
+
+
+def recover_memory() -> None:
+    gc.collect()
+    reserve_memory()
 
 
 def prepare() -> None:
@@ -151,10 +167,25 @@ def describe(error: BaseException, filename: str) -> dict[str, Any]:
     }
 
 
-def call(function: Any, arguments: list[Any], filename: str, room: int) -> str:
+def is_own_async(value: Any, function: Any) -> bool:
+    """Whether an `async` function gave this. Another's coroutine is a forgotten `await`."""
+    kind = type(value)
+    if kind.__name__ not in (COROUTINE, ASYNC_GENERATOR) or kind.__module__ != "builtins":
+        return False
+    function = getattr(function, "func", function)  # as functools.partial holds it
+    return bool(value.__name__ == getattr(function, "__name__", "__call__"))
+
+
+async def awaited(value: Any) -> Any:
+    return await value if type(value).__name__ == COROUTINE else [item async for item in value]
+
+
+def call(function: Any, given: Any, filename: str, room: int, awaits: bool = True) -> str:
     """The report of one call, as JSON."""
     try:
-        value = function(*arguments)
+        value = function(*given) if type(given) is list else function(*given[0], **given[1])
+        if awaits and is_own_async(value, function):
+            value = __import__("asyncio").run(awaited(value))
         digits = sys.get_int_max_str_digits()
         sys.set_int_max_str_digits(MAX_DIGITS)
         try:
@@ -192,10 +223,28 @@ def compile_source(source: str | bytes, filename: str) -> CodeType:
     raise LoadError(f"does not load: {reason}", line)
 
 
+def write_file(path: str, data: bytes) -> None:
+    os.makedirs(os.path.dirname(path) or ".", exist_ok=True)
+    with open(path, "wb") as file:
+        file.write(data)
+
+
+def set_scene(scene: dict[str, Any]) -> None:
+    """Put the shared files in the working folder, and support and packages on the import path."""
+    for path, text in scene.get("files", {}).items():
+        write_file(path, text.encode(errors="surrogateescape"))
+    if "files" in scene:
+        sys.path.insert(0, os.path.abspath("support"))
+    if "packages" in scene:
+        sys.path += scene["packages"]
+        os.environ.update(dict.fromkeys(THREAD_VARIABLES, "1"))  # each would take from the memory
+
+
 def begin(task: Task) -> bytes:
     """Call inside the limits. Gives the code marshalled, so that each run can have a new copy."""
     sys.argv, task.channel = [task.filename], os.dup(1)
-    if task.entry is None:
+    set_scene(task.scene)
+    if task.is_program:
         os.dup2(os.open(os.devnull, os.O_WRONLY), 2)  # it must not hide a script's last line
         sys.setrecursionlimit(sys.getrecursionlimit() + 4)  # for the frames of this harness
     try:
@@ -211,18 +260,18 @@ def execute(task: Task, marshalled: bytes, run: bytes) -> int:
     if number is not None:
         constants = (number if each == task.placeholder else each for each in code.co_consts)
         code = code.replace(co_consts=tuple(constants))
-    name = "__main__" if task.entry is None else "case"
+    name = "__main__" if task.is_program else "case"
     module = sys.modules[name] = type(sys)(name)
     module.__file__ = task.filename
     status: Any = 0
     try:
         exec(code, module.__dict__)
     except BaseException as error:
-        if task.entry is not None or not isinstance(error, SystemExit):
+        if not task.is_program or not isinstance(error, SystemExit):
             task.report(dumps(describe(error, task.filename)))
             os._exit(1)
         status = error.code or 0
-    if task.entry is None:
+    if task.is_program:
         if threading := sys.modules.get("threading"):
             threading._shutdown()
         atexit._run_exitfuncs()
@@ -234,9 +283,9 @@ def execute(task: Task, marshalled: bytes, run: bytes) -> int:
         return int(status)
     function = module.__dict__.get(task.entry)
     task.report('{"value": true}' if callable(function) else '{"value": false}')
-    for arguments in calls:
-        task.report(call(function, arguments, task.filename, task.room))
+    awaits = task.scene.get("awaits", True)
+    for given in calls:
+        task.report(call(function, given, task.filename, task.room, awaits))
         if not RESERVE:
-            gc.collect()
-            reserve_memory()
+            recover_memory()
     return 0

@@ -7,12 +7,11 @@ import os
 import queue
 import signal
 import subprocess
-import sys
 import tempfile
 import threading
 
 # Not -I, which would ignore PYTHONHASHSEED.
-INTERPRETER = (sys.executable, "-S", "-s", "-P", "-B", "-u", "-X", "utf8")
+PYTHON_FLAGS = ("-S", "-s", "-P", "-B", "-u", "-X", "utf8")
 
 
 def clean_environment(scratch: str, hash_seed: int) -> dict[str, str]:
@@ -34,7 +33,7 @@ class FreshProcess:
         self.folder = tempfile.TemporaryDirectory(prefix="failuremap-", ignore_cleanup_errors=True)
         self.scratch = os.path.realpath(self.folder.name)
         self.child = subprocess.Popen(
-            [*INTERPRETER, *command],
+            command,
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             stderr=subprocess.STDOUT,

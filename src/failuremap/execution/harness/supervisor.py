@@ -12,13 +12,15 @@ from collections.abc import Callable, Iterator
 from typing import Any, Protocol
 
 from failuremap.execution.harness.child import LoadError
-from failuremap.execution.harness.values import MAX_DEPTH, arguments, judge, without_addresses
+from failuremap.execution.harness.values import MAX_DEPTH, given, judge, without_addresses
 
 LOAD_SECONDS = 5  # on top of the time limit, to start an interpreter and import modules
 MOST_INPUT = 256 << 10  # for several runs together, since it counts against the memory of each
 PRINTED_LENGTH = 2000
 POLL_SECONDS = 0.05
 FATAL = ("timeout", "crashed")  # the outcomes that end a process
+UNREADABLE = {"outcome": "crashed", "detail": "The process sent a report that cannot be read."}
+MOST_TESTS = 10_000
 
 
 class Process(Protocol):
@@ -65,7 +67,7 @@ def parse_report(line: bytes) -> dict[str, Any]:
             return report
     except (ValueError, TypeError, KeyError, AttributeError, RecursionError):
         pass
-    return {"outcome": "crashed", "detail": "The process sent a report that cannot be read."}
+    return dict(UNREADABLE)
 
 
 def seconds_queued(pid: int) -> float:
@@ -94,16 +96,25 @@ class Conversation:
         entry: str | None,
         seconds: float,
         limits: dict[str, int],
+        scene: dict[str, Any],
     ) -> None:
+        self.scene = scene
         self.start, self.source, self.filename, self.entry = start, source, filename, entry
         self.seconds, self.memory = seconds, limits["memory_mb"] << 20
         self.room = limits["result_kb"] << 10
         # A script's results are part of its output.
-        self.most_output = (limits["output_kb"] << 10) + self.room * (entry is None)
+        self.most_output = (limits["output_kb"] << 10) + self.room * ("program" in scene)
         self.code = b""  # once a process has compiled the source
         self.placeholder = 0  # stands in the source where each run puts its N
         self.running = False
         self.received = 0
+        self.loaded: Any = None  # what the last process said once it had loaded the source
+        # Where packages are says nothing of the code, and is this machine's business.
+        self.private = [
+            text.encode(errors="surrogateescape")
+            for folder in scene.get("packages", ())
+            for text in (folder, json.dumps(folder)[1:-1])
+        ]
 
     def begin(self, runs: list[tuple[int | None, list[Any]]]) -> Any:
         """Start a process on these runs, each a script's N or None, and calls.
@@ -111,9 +122,11 @@ class Conversation:
         Gives the value of its first report, which comes once the source is compiled.
         """
         self.stop()
-        cpu = sum(4 * (self.seconds * (len(calls) + 1) + 2 * LOAD_SECONDS) for _, calls in runs)
+        unlisted = MOST_TESTS * ("tests" in self.scene)
+        counts = [(len(calls) or unlisted) + 1 for _, calls in runs]
+        cpu = sum(4 * (self.seconds * count + 2 * LOAD_SECONDS) for count in counts)
         source = b"" if self.code else self.source
-        program = source, self.code, self.filename, self.entry, self.placeholder
+        program = source, self.code, self.filename, self.entry, self.placeholder, self.scene
         self.mark = b"\0" + os.urandom(8).hex().encode()
         self.unread, self.credited = bytearray(), 0.0
         limits, packed = (self.memory, int(cpu), self.room), [marshal.dumps(runs[0])]
@@ -134,10 +147,13 @@ class Conversation:
             self.running = False
             self.process.stop()
 
-    def next_report(self, seconds: float) -> tuple[dict[str, Any], bytes]:
-        """The next report, or one that says why there is none, and the output before it."""
+    def next_report(self, seconds: float, since: float = 0) -> tuple[dict[str, Any], bytes]:
+        """The next report, or one that says why there is none, and the output before it.
+
+        The seconds count from now, or from the moment `since`.
+        """
         unread, most = self.unread, self.most_output
-        deadline = time.monotonic() + seconds
+        deadline = (since or time.monotonic()) + seconds
         latest = deadline + 50 * seconds
         status = None
         while True:
@@ -150,6 +166,8 @@ class Conversation:
                 output, line = bytes(unread[:start]), bytes(unread[start + len(self.mark) : end])
                 del unread[: end + 1]
                 self.received += len(line)
+                for folder in self.private:
+                    output, line = (each.replace(folder, b"<packages>") for each in (output, line))
                 return parse_report(line), output
             late = time.monotonic() > deadline
             if chunk := self.process.read(0 if late and status is None else POLL_SECONDS):
@@ -182,6 +200,7 @@ class Conversation:
             raise LoadError(f"does not load: {reason}", report.get("line"))
         if not report["value"]:
             raise LoadError(f"defines no function named {self.entry}", None)
+        self.loaded = report["value"]
         return shown(output, self.process.scratch)
 
 
@@ -207,19 +226,44 @@ def observe(
     return judge(fixture, report)
 
 
+class Rules:
+    """The outside of a run in function form. The other forms override what differs."""
+
+    def given(self, fixture: dict[str, Any]) -> Any:
+        """What the run is told of a fixture. Never what is expected."""
+        return given(fixture)
+
+    def calls(self, fixtures: list[dict[str, Any]]) -> list[Any]:
+        """What the first process is told."""
+        return list(map(self.given, fixtures))
+
+    def to_observe(
+        self, conversation: Conversation, fixtures: list[dict[str, Any]]
+    ) -> list[dict[str, Any]]:
+        """Asked once the source has loaded. May raise LoadError."""
+        return fixtures
+
+    def observe(self, conversation: Conversation, fixture: dict[str, Any]) -> dict[str, Any] | None:
+        """None if it turns out to be no fixture."""
+        report, output = conversation.next_report(conversation.seconds)
+        return observe(fixture, report, output, conversation.process.scratch)
+
+
 def observe_all(
-    conversation: Conversation, fixtures: list[dict[str, Any]], revive: bool = True
+    conversation: Conversation, rules: Rules, fixtures: list[dict[str, Any]], revive: bool = True
 ) -> Iterator[dict[str, Any]]:
     """The fixtures' observations, from a process that has loaded the source.
 
     After a timeout or crash, a new process takes the remaining fixtures, if `revive` is set.
     """
+    fixtures = rules.to_observe(conversation, fixtures)
     for number, fixture in enumerate(fixtures, 1):
-        report, output = conversation.next_report(conversation.seconds)
-        yield (seen := observe(fixture, report, output, conversation.process.scratch))
+        if not (seen := rules.observe(conversation, fixture)):
+            continue
+        yield seen
         if seen["outcome"] in FATAL:
             conversation.stop()
             if not revive or number == len(fixtures):
                 return
-            conversation.begin([(None, list(map(arguments, fixtures[number:])))])
+            conversation.begin([(None, list(map(rules.given, fixtures[number:])))])
             conversation.load()

@@ -174,6 +174,10 @@ def equal(actual: Any, expected: Any, tolerance: float = 0) -> bool:
     return bool(actual == expected)
 
 
+def same_labels(one: Any, other: Any) -> bool:
+    return [seen.check for seen in one] == [seen.check for seen in other]
+
+
 def same_checks(one: Any, other: Any) -> bool:
     """Whether two runs of a script report the same labels and expected values."""
     ours, theirs = ([[seen.check, seen.expected] for seen in run] for run in (one, other))
@@ -193,7 +197,35 @@ def is_raised(name: str, classes: list[str]) -> bool:
 
 
 def arguments(fixture: dict[str, Any]) -> list[Any]:
-    return list(fixture["args"]) if "args" in fixture else [fixture["input"]]
+    return [fixture["input"]] if "input" in fixture else list(fixture.get("args", ()))
+
+
+def given(fixture: dict[str, Any]) -> Any:
+    """All that a run is told of a call: a list of arguments, or a pair of that and keywords."""
+    return (arguments(fixture), fixture["kwargs"]) if "kwargs" in fixture else arguments(fixture)
+
+
+def given_text(fixture: dict[str, Any]) -> str:
+    """What stands between a call's brackets."""
+    keywords = (f"{name}={value!r}" for name, value in fixture.get("kwargs", {}).items())
+    return ", ".join([*map(repr, arguments(fixture)), *keywords])
+
+
+def exact_text(value: Any, ordered: bool = True) -> str:
+    """As `repr`, but with sets in order of text, and dicts too unless they are `ordered`."""
+    kind = type(value)
+    if kind is dict:
+        texts = [f"{exact_text(k, ordered)}: {exact_text(v, ordered)}" for k, v in value.items()]
+        return "{" + ", ".join(texts if ordered else sorted(texts)) + "}"
+    if kind not in (list, tuple, set, frozenset) or not value:
+        return repr(value)
+    texts = [exact_text(item, ordered) for item in value]
+    if kind is list:
+        return "[" + ", ".join(texts) + "]"
+    if kind is tuple:
+        return "(" + ", ".join(texts) + "," * (len(texts) == 1) + ")"
+    text = "{" + ", ".join(sorted(texts)) + "}"
+    return text if kind is set else f"frozenset({text})"
 
 
 def as_recorded(data: Any) -> Any:

@@ -25,3 +25,4 @@ class View(Protocol):
 
 
 VIEWS: dict[Form, View] = {"function": function, "script": script}
+VIEWS |= {"examples": script, "pytest": script}

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from typing import Any, Protocol
 
 from failuremap.archive.folders import Snapshot
-from failuremap.commands.check.forms import function, script
+from failuremap.commands.check.forms import examples, function, pytest, script
 from failuremap.model import Form, Mechanism, Runs, Variant
 
 
@@ -19,8 +19,18 @@ class Checker(Protocol):
     def substance(self, variant: Variant, runs: Runs) -> Iterator[Any]:
         """What tells this variant from the others."""
 
-    def place(self, snapshot: Snapshot, variant: Variant) -> tuple[str, int | None]:
-        """The file and line where the variant is written."""
+    def place(
+        self, snapshot: Snapshot, variant: Variant, index: int | None = None
+    ) -> tuple[str, int | None]:
+        """The file and line where the variant is written, or that one of its fixtures."""
+
+    def settled(self, value: Any) -> Any:
+        """An observation's value, without what its comparison disregards."""
 
 
-CHECKERS: dict[Form, Checker] = {"function": function, "script": script}
+CHECKERS: dict[Form, Checker] = {
+    "function": function,
+    "examples": examples,
+    "pytest": pytest,
+    "script": script,
+}

@@ -8,7 +8,7 @@ from failuremap.archive.files import decode, line_at
 from failuremap.archive.folders import FIXTURES, Snapshot
 from failuremap.archive.forms.function import offsets
 from failuremap.commands.check.syntax import names, statements
-from failuremap.execution.harness.values import arguments
+from failuremap.execution.harness.values import given
 from failuremap.model import REPAIR, Mechanism, Runs, Variant
 
 SUBSTANCE = "inputs"
@@ -23,12 +23,15 @@ def code_under_test(mechanism: Mechanism) -> list[ast.stmt]:
     ]
 
 
+def settled(value: Any) -> Any:
+    return value
+
+
 def substance(variant: Variant, runs: Runs) -> Iterator[Any]:
-    return map(arguments, variant.fixtures)
+    return map(given, variant.fixtures)
 
 
 def place(snapshot: Snapshot, variant: Variant, index: int | None = None) -> tuple[str, int]:
-    """With `index`, the place of that fixture."""
     text, wanted = decode(snapshot.contents[FIXTURES], FIXTURES), (str(variant.number), index)
     offset = offsets(text, text.lstrip().startswith("["), {wanted})[wanted]
     return f"{snapshot.folder.path}/{FIXTURES}", line_at(text, offset)

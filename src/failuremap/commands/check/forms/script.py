@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from failuremap.archive.folders import CASE, Snapshot
+from failuremap.commands.check.forms import function
 from failuremap.commands.check.syntax import names, statements
 from failuremap.model import FAILURE, REPAIR, Mechanism, Runs, Variant
 
@@ -13,6 +14,8 @@ CANDIDATE_REMEDY = (
     "In script form a candidate is a whole script: copy failure.py and mend the copy."
 )
 
+settled = function.settled
+
 
 def substance(variant: Variant, runs: Runs) -> Iterator[Any]:
     for name in variant.sources:
@@ -20,7 +23,7 @@ def substance(variant: Variant, runs: Runs) -> Iterator[Any]:
             yield [name, seen.check, seen.actual, seen.expected]
 
 
-def place(snapshot: Snapshot, variant: Variant) -> tuple[str, None]:
+def place(snapshot: Snapshot, variant: Variant, index: int | None = None) -> tuple[str, None]:
     return f"{snapshot.folder.path}/{CASE}", None
 
 

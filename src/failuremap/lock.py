@@ -1,4 +1,4 @@
-"""Keeps two builds out of one folder."""
+"""Keeps two processes out of one folder."""
 
 import contextlib
 import os

@@ -1,0 +1,92 @@
+"""A mechanism's support/ folder: modules and data that all its implementations share."""
+
+import os
+import re
+import sys
+from collections.abc import Iterator
+
+from failuremap.archive.bounds import FILE_BYTES, NESTING, SHARED_BYTES, SHARED_FILES
+from failuremap.archive.files import decode, is_stray, link_problem, read_bytes, unreadable
+from failuremap.model import SUPPORT
+from failuremap.problems import Problem, refuse
+from failuremap.text import HIDDEN, UNPORTABLE
+
+COMPILED = re.compile(r".*\.(so(\.\d+)*|pyd|dylib|dll|pyc|pyo)", re.DOTALL)
+MOST_PATH_BYTES = 200
+
+
+def read_support(root: str, folder: str) -> tuple[dict[str, bytes], list[Problem]]:
+    """Its files by their path in the mechanism's folder, in order. Stops at a limit."""
+    contents: dict[str, bytes] = {}
+    problems, waiting, size, seen = [], [SUPPORT], 0, 0
+    while waiting:
+        path = waiting.pop()
+        try:
+            with os.scandir(f"{root}/{folder}/{path}") as entries:
+                for entry in (each for each in entries if not is_stray(each.name)):
+                    name, seen = f"{path}/{entry.name}", seen + 1
+                    if not is_portable(name):
+                        problems.append(unportable(f"{folder}/{name}"))
+                    elif entry.is_dir(follow_symlinks=False):
+                        waiting.append(name)
+                    elif entry.is_file(follow_symlinks=False):
+                        contents[name] = read_bytes(entry.path)
+                        size += len(contents[name])
+                    else:
+                        problems.append(link_problem(f"{folder}/{name}"))
+                    if seen > SHARED_FILES or size > SHARED_BYTES:
+                        return {}, [too_large(f"{folder}/{SUPPORT}")]
+        except OSError as error:
+            problems.append(unreadable(os.path.relpath(error.filename or root, root), error))
+    return dict(sorted(contents.items())), sorted(problems, key=lambda problem: problem.file)
+
+
+def is_portable(path: str) -> bool:
+    """Whether a bundle can hold a file of this relative path, and any system unpack it."""
+    parts = path.split("/")
+    return not (
+        HIDDEN.search(path)
+        or "\\" in path
+        or len(path.encode()) > MOST_PATH_BYTES
+        or len(parts) > NESTING
+        or any(not part or UNPORTABLE.fullmatch(part) for part in parts)
+    )
+
+
+def unportable(file: str) -> Problem:
+    remedy = f'Rename it: at most {MOST_PATH_BYTES} bytes in all, and none of <>:"|?*\\.'
+    return Problem(file, None, "a bundle with this path could not be unpacked everywhere", remedy)
+
+
+def too_large(file: str) -> Problem:
+    message = (
+        f"this is over the limit of {SHARED_FILES:,} files and folders, or {SHARED_BYTES >> 20} MB"
+    )
+    return Problem(file, None, message, "Keep what the fixtures need.")
+
+
+def shared_text(data: bytes, file: str) -> str:
+    """Code is read as an implementation is. Data is kept byte for byte: it may be the point."""
+    if COMPILED.fullmatch(file):
+        remedy = "Remove it. A compiled package can come from an environment in site.toml."
+        raise refuse(file, None, "compiled code cannot be published as support", remedy)
+    if len(data) > FILE_BYTES or (data and file.endswith((".py", "/pytest.ini"))):
+        return decode(data, file)
+    return data.decode(errors="surrogateescape")
+
+
+def shadows(names: list[str], modules: list[str]) -> Iterator[tuple[str, str, str]]:
+    """Each support file that would be imported in place of one of these modules, or of Python's."""
+    taken = {module.replace(".", "/"): module for module in modules}
+    for name in names:
+        if not name.startswith(f"{SUPPORT}/") or not name.endswith(".py"):
+            continue
+        path = name.removeprefix(f"{SUPPORT}/").removesuffix(".py").removesuffix("/__init__")
+        if path in taken:
+            remedy = "Remove it: failure.py, the attempts and repair.py each take that place."
+            yield name, f"this would shadow the implementation, which is {taken[path]}", remedy
+        elif not name.endswith("/__init__.py") and any(m.startswith(f"{path}/") for m in taken):
+            remedy = f"Move it to {SUPPORT}/{path}/__init__.py."
+            yield name, "this would shadow the implementation's package", remedy
+        elif path in sys.stdlib_module_names:
+            yield name, f"this would shadow Python's own {path}", "Rename it."

@@ -1,0 +1,14 @@
+"""Pytest form: only a run can judge a test, so this checks no more than the shape."""
+
+from failuremap.execution.harness.tests import PASSES
+from failuremap.model import Fixture, Observation
+
+
+def mistakes(fixture: Fixture) -> list[str]:
+    return [] if set(fixture) == {"label"} else ["is not a test's node id"]
+
+
+def follows(seen: Observation, fixture: Fixture, failures: Observation) -> bool:
+    return (
+        seen.check == fixture["label"] and not seen.wrong and seen.passed == (seen.actual == PASSES)
+    )

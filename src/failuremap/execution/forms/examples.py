@@ -1,0 +1,16 @@
+"""Example form: the run is given the statements, and what they show is judged outside it."""
+
+from functools import partial
+
+from failuremap.execution.forms.harnessed import observe_by, whole_source
+from failuremap.execution.harness.examples import ExampleRules
+
+START_SECONDS = 0
+SHARES = False  # a statement can do anything
+HARNESS: tuple[tuple[str, ...], str] = (
+    ("statements", "literals", "examples"),
+    "ExampleRules(), execute_examples",
+)
+
+split_source, calls = whole_source, ExampleRules().calls
+observe = partial(observe_by, ExampleRules())

@@ -1,0 +1,63 @@
+"""Finds a version of Python on this machine."""
+
+import glob
+import os
+import subprocess
+import sys
+from collections.abc import Iterator
+from functools import cache
+from typing import NamedTuple
+
+from failuremap.problems import refuse
+from failuremap.settings import SETTINGS_FILE
+
+# `executable` leads through pyenv's shims and virtual environments, which may come and go.
+QUESTION = """import sys, sysconfig
+print(sys.version.split()[0], sysconfig.get_config_var("EXT_SUFFIX"), sys.executable, sep="\\n")"""
+
+
+class Python(NamedTuple):
+    version: str
+    build: str  # says which compiled wheels it takes
+    executable: str
+
+
+@cache
+def find_python(wanted: str) -> Python:
+    """The first that is this version, such as "3.12". With none given, the one that is running."""
+    for candidate in candidates(".".join(wanted.split(".")[:2])):
+        if (found := asked(candidate)) and (
+            not wanted or f"{found.version}.".startswith(f"{wanted}.")
+        ):
+            return found._replace(executable=candidate) if candidate == sys.executable else found
+    remedy = (
+        f"Install it, and put its python{wanted[:4]} on PATH. Those of pyenv and uv are found too."
+    )
+    raise refuse(SETTINGS_FILE, None, f"there is no Python {wanted} on this machine", remedy)
+
+
+def candidates(minor: str) -> Iterator[str]:
+    """By name only: asking every Python of a machine for its version can take seconds."""
+    yield sys.executable
+    yield from (
+        os.path.join(folder, f"python{minor}")
+        for folder in os.get_exec_path()
+        if os.path.isabs(folder)
+    )
+    for variable, default, pattern in (
+        ("PYENV_ROOT", "~/.pyenv", f"versions/{minor}.*/bin/python3"),
+        ("UV_PYTHON_INSTALL_DIR", "~/.local/share/uv/python", f"cpython-{minor}.*/bin/python3"),
+        ("LOCALAPPDATA", "~", f"Programs/Python/Python{minor.replace('.', '')}/python.exe"),
+    ):
+        top = glob.escape(os.path.expanduser(os.environ.get(variable, default)))
+        yield from sorted(glob.glob(f"{top}/{pattern}"), key=lambda path: (len(path), path))[::-1]
+
+
+def asked(executable: str) -> Python | None:
+    try:
+        command = [executable, "-I", "-S", "-X", "utf8", "-c", QUESTION]
+        answer = subprocess.run(command, capture_output=True, input=b"", timeout=60, check=True)
+        version, build, path = os.fsdecode(answer.stdout).splitlines()
+    except (OSError, ValueError, subprocess.SubprocessError):
+        return None
+    return Python(version, build, path)
