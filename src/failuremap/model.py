@@ -112,6 +112,13 @@ class Outline(Struct, frozen=True, array_like=True, gc=False):
     shared: list[FileDigest] = []  # its support and tests, which are published too
 
 
+class Contract(Struct, frozen=True):
+    """A contract.py. Like the repair, it is never published."""
+
+    file: str
+    source: str
+
+
 class Mechanism(Struct, frozen=True, kw_only=True):
     """One bug, as read from its folder. It holds the repair, so it never reaches a renderer."""
 
@@ -135,6 +142,7 @@ class Mechanism(Struct, frozen=True, kw_only=True):
     module: str = ""
     tests: tuple[str, ...] = ()
     environment: Needs | None = None
+    contract: Contract | None = None
 
 
 class Environment(Struct, frozen=True):

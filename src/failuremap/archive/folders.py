@@ -14,6 +14,7 @@ from failuremap.model import SUPPORT
 from failuremap.problems import Problem
 
 CASE, FIXTURES, EXAMPLES = "case.md", "fixtures.json", "examples.txt"
+CONTRACT = "contract.py"
 TEST_FILE = re.compile(r"test_.*\.py")
 TEST_SETUP = ("conftest.py", "pytest.ini")
 IMPLEMENTATION = re.compile(r"(failure|repair|attempt(-([2-9]|[1-9][0-9]+))?)\.py")
@@ -110,12 +111,12 @@ def take_snapshot(archive: Archive, folder: Folder) -> Snapshot:
     paths = {
         name: f"{archive.root}/{folder.path}/{name}"
         for name in folder.files
-        if name in (CASE, FIXTURES, EXAMPLES)
+        if name in (CASE, FIXTURES, EXAMPLES, CONTRACT)
         or IMPLEMENTATION.fullmatch(name)
         or is_test_file(name)
     }
     if archive.repairs:
-        for name in ("repair.py", "repair.md"):
+        for name in ("repair.py", "repair.md", CONTRACT):
             if os.path.lexists(path := f"{archive.repairs}/{folder.name}/{name}"):
                 paths[PRIVATE + name] = path
     contents = {}

@@ -11,6 +11,7 @@ from failuremap.archive.bounds import ATTEMPTS, MECHANISM_BYTES, PROBLEMS_PER_FI
 from failuremap.archive.files import decode, line_at
 from failuremap.archive.folders import (
     CASE,
+    CONTRACT,
     FIXTURES,
     IMPLEMENTATION,
     PRIVATE,
@@ -38,6 +39,7 @@ from failuremap.model import (
     SUPPORT,
     TRAITS,
     Claim,
+    Contract,
     Form,
     Mechanism,
     Outline,
@@ -123,6 +125,7 @@ class Loader:
             variants = self.variants(front, form, table, files)
         else:
             self.check_syntax()
+        contract = self.step(self.contract)
         if HIDDEN.search(folder.name) or not tidy(folder.name):
             self.error("", "the folder's name is blank or has hidden characters", "Rename it.")
         if not front or not prose or stops(self.problems):
@@ -146,6 +149,7 @@ class Loader:
             draft=front.draft,
             prose=prose,
             variants=variants,
+            contract=contract,
             shared_files=shared,
             module=front.module,
             tests=tests,
@@ -167,6 +171,13 @@ class Loader:
                 remedy = "Replace each TODO, or set draft = true in case.md."
                 line = line_at(text, found.start())
                 self.warn(name, "a draft's TODO would be published", remedy, line)
+
+    def contract(self) -> Contract | None:
+        private = PRIVATE + CONTRACT
+        names = [name for name in (CONTRACT, private) if name in self.snapshot.contents]
+        if len(names) > 1:
+            self.error(CONTRACT, f"{self.path(private)} is the contract too", "Remove one.")
+        return Contract(self.path(names[0]), self.text(names[0])) if names else None
 
     def shared_files(self, front: FrontMatter, form: Form, files: dict[str, str]) -> SharedFiles:
         """Its support and tests. What another form would have used gets a note."""
