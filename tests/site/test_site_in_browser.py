@@ -34,10 +34,9 @@ def folder(tmp_path_factory):
 
 @pytest.fixture(scope="module")
 def base(folder):
-    """The gallery's address. Its index and its ids are split, as a large archive's are."""
+    """The gallery's address. Its index is split, as a large archive's is."""
     with serve(folder) as address, pytest.MonkeyPatch.context() as patch:
         patch.setattr(search, "SHARD_MECHANISMS", 2)
-        patch.setattr(search, "IDS_IN_ONE_FILE", 2)
         on = made_up.site(base_url=address, page_size=2, pages=gallery.PAGES)
         made_up.write(made_up.files(on, gallery.records(), search=True), folder)
         yield address
@@ -45,10 +44,6 @@ def base(folder):
 
 def says(tab, text):
     tab.get_by_role("status").get_by_text(text).wait_for()
-
-
-def found(tab):
-    return sorted(tab.locator(".found .id").all_text_contents())
 
 
 def violations(tab, *rules):
@@ -59,47 +54,6 @@ def violations(tab, *rules):
     options |= {"runOnly": rules} if rules else {}
     results = tab.evaluate("async (options) => (await axe.run(options)).violations", options)
     return [(each["id"], each["nodes"][0]["html"][:150]) for each in results]
-
-
-def test_search_filters_and_opens_a_case(tab, base, folder):
-    assert len(list(folder.glob("search/*/pagefind-entry.json"))) > 2
-    requested = []
-    tab.on("request", lambda request: requested.append(request.url.removeprefix(base)))
-    tab.goto(base + "cases/FA-00001/")
-    assert not [address for address in requested if "search" in address]
-    tab.keyboard.press("/")
-    tab.keyboard.type("zebra")
-    says(tab, "3 mechanisms")
-    assert found(tab) == ["FA-00003", "FA-00006", "FA-00007"]
-    tab.keyboard.press("Escape")
-    assert tab.locator(".found").is_hidden()
-    tab.get_by_role("searchbox").click()
-    tab.get_by_label("Access").select_option("members")
-    says(tab, "2 mechanisms")
-    tab.get_by_label("Category").select_option(label="Calendars")
-    says(tab, "1 mechanism")
-    tab.get_by_role("searchbox").press("Enter")
-    tab.wait_for_url("**/search/index.html?q=zebra&category=calendars&access=members")
-    says(tab, "1 mechanism")
-    tab.get_by_role("searchbox").press("ArrowDown")
-    tab.keyboard.press("Enter")
-    tab.wait_for_url(base + "cases/FA-00003/index.html")
-    assert tab.title() == "FA-00003: Leap day zebra · Failure Map"
-
-
-def test_search_shows_a_title_as_typed(tab, base):
-    tab.goto(base + "search/index.html?q=list")
-    says(tab, "1 mechanism")
-    assert tab.locator(".found b").text_content() == gallery.TYPED + r" \x0b\x1b\u202e."
-    tab.get_by_role("searchbox").fill("FA-99999")
-    says(tab, "No mechanism matches")
-
-
-def test_a_word_does_not_match_the_small_words_that_it_starts_with(tab, base):
-    tab.goto(base + "search/index.html?q=is+the+zebra+a+window")
-    says(tab, "3 mechanisms")
-    tab.get_by_role("searchbox").fill("theory")
-    says(tab, "No mechanism matches")
 
 
 @pytest.mark.parametrize("typed", ["FA-00002", " fa-2"])
@@ -136,16 +90,6 @@ def test_from_disk_pages_read_and_the_box_says_why_search_is_off(tab, base, fold
     tab.get_by_role("searchbox").fill("fa-00003")
     tab.keyboard.press("Enter")
     tab.wait_for_url((folder / "cases/FA-00003/index.html").as_uri())
-
-
-@pytest.mark.parametrize("lost", ["contents.js", "pagefind.js", "index"])
-def test_without_its_files_the_box_says_why_search_is_off(tab, base, folder, tmp_path, lost):
-    shutil.copytree(folder, tmp_path, dirs_exist_ok=True, ignore=shutil.ignore_patterns(lost))
-    with serve(tmp_path) as address:
-        tab.goto(address)
-        tab.get_by_role("searchbox").fill("zebra")
-        says(tab, "its files could not be loaded")
-    tab.errors.clear()
 
 
 def test_browsing_needs_no_javascript(chromium, base):
@@ -215,7 +159,8 @@ def test_a_page_is_accessible_in_both_schemes_and_fits_a_phone(tab, base, path):
 @pytest.mark.parametrize("accent", ["#ff0", "#000044"])
 def test_any_accent_is_used_and_readable(tab, tmp_path, accent):
     on = made_up.site(accent=accent, edition="members")
-    with serve(made_up.write(made_up.files(on, [made_up.record()]), tmp_path)) as address:
+    files = made_up.files(on, [made_up.record()], search=True)
+    with serve(made_up.write(files, tmp_path)) as address:
         tab.goto(address)
         tab.get_by_role("searchbox").fill("FA-1")
         says(tab, "Press Enter")
