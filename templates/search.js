@@ -1,11 +1,15 @@
-// The search box's results. Loaded when the box is first used.
+// The search box and its list of results. Loaded when the box is first used.
+// Its parts in search/ are plain scripts, since a page opened from disk may load no module.
 (() => {
+  const theme = document.currentScript.src;
   const box = document.querySelector("[role=search] input");
   const form = box.form;
   const folder = new URL(".", form.action);
   const ownPage = Boolean(form.closest("main"));
-  const FROM_DISK = "Search is off: it needs a web server, and this page was opened from disk. A case id still works.";
-  const MISSING = "Search is off: its files could not be loaded.";
+  const fromDisk = location.protocol === "file:";
+  const FIRST = ownPage ? 10 : 5;
+  const RETRY_AFTER = [200, 1000]; // milliseconds
+  const PATIENCE = 20_000;
 
   const make = (tag, properties, ...children) => {
     const element = Object.assign(document.createElement(tag), properties);
@@ -21,119 +25,171 @@
   const status = make("p", { role: "status" });
   const list = make("ol");
   const more = make("button", { type: "button", hidden: true }, "Show more");
-  const panel = make("div", { className: "found", tabIndex: -1 }, make("div", {}, category, access), status, list, more);
-  form.append(panel);
+  const again = make("button", { type: "button", hidden: true }, "Try again");
+  const panel = make("div", { className: "found", tabIndex: -1 }, make("div", {}, category, access), status, list, more, again);
 
-  // Data comes in scripts, which a page may load from disk.
-  const loaded = {};
-  let pagePattern; // from the contents, which load before any id is known
-  const data = (name) => (loaded[name] ??= new Promise((resolve, reject) => {
-    const script = make("script", { src: new URL(name + ".js", folder), onerror: reject });
-    script.onload = () => {
-      pagePattern ??= script.data.page;
-      resolve(script.data);
-    };
-    document.head.append(script);
-  }));
+  const pause = (time) => new Promise((resolve) => setTimeout(resolve, time));
+  const retrying = (request) => RETRY_AFTER.reduce((last, time) => last.catch(() => pause(time).then(request)), request());
+  const json = (path, cache) => retrying(async () => {
+    const response = await fetch(new URL(path, folder), { cache, signal: AbortSignal.timeout(PATIENCE) });
+    if (!response.ok) throw new Error(`${path}: ${response.status}`);
+    return response.json();
+  });
+  const attach = (element, place) => new Promise((resolve, reject) => {
+    element.onload = () => resolve(element.data);
+    element.onerror = () => (element.remove(), reject(new Error("not loaded")));
+    place(element);
+  });
+  // After a failure, all that was loaded is dropped and no cached copy is taken: the site may be new.
+  let loaded = {};
+  let afresh = "";
+  const script = (name, base) => (loaded[name] ??= retrying(() =>
+    attach(make("script", { src: new URL(`${name}.js${afresh}`, base) }), (element) => document.head.append(element))));
+  const contents = () => script("contents", folder);
+  const part = (name) => script(`search/${name}`, theme);
 
-  // "fa-41" finds FA-00041, unless the archive has an FA-41.
-  const findId = async (text) => {
-    const typed = /^([a-z]+)-(\d+)$/i.exec(text);
-    if (!typed) return;
-    const files = (await data("contents")).ids;
-    const ending = text.slice(-2);
-    const keys = ["all", ending, ending.replace("-", "0")].filter((key) => files.includes(key));
-    const ids = (await Promise.all(keys.map((key) => data("ids-" + key)))).join(" ");
-    const match = (id) => new RegExp(`\\b${id}\\b`, "i").exec(ids)?.[0];
-    return match(text) ?? match(`${typed[1]}-0*${typed[2].replace(/^0+/, "")}`);
+  const engine = () => (loaded.engine ??= (async () => {
+    const [about, terms, shards, query, rows] = await Promise.all([contents(), ...["terms", "shards", "query", "rows"].map(part)]);
+    const [language, index] = [terms(about), !fromDisk && await shards(about, json)];
+    return { index, search: query(index, language), draw: rows(about, language, make) };
+  })());
+  const findIds = async (text) => {
+    if (!/\p{N}|^[a-z]+\p{Pd}$/iu.test(text)) return { ids: [], rest: text };
+    return (await (loaded.ids ??= Promise.all([part("ids"), script("ids-all", folder)]).then(([ids, runs]) => ids(runs))))(text);
   };
-  const casePage = (id) => new URL("../" + pagePattern.replace("{id}", id), folder);
+  const address = async (kind, id) => new URL("../" + (await contents())[kind].replace("{id}", id), folder).href;
+  const loadRecord = (id) => (loaded[`record/${id}`] ??= address("record", id).then(json));
 
-  // Pagefind takes a lost piece of its index for no matches, so its requests are watched.
-  // That is why it runs here and not in a worker.
-  let lost = false;
-  const unwatched = fetch;
-  window.fetch = async (address, options) => {
-    let response;
-    try {
-      return (response = await unwatched(address, options));
-    } finally {
-      lost ||= !response?.ok && String(address).includes(".pf_");
+  const counted = (count, noun) => `${count.toLocaleString("en")} ${noun}${count === 1 ? "" : "s"}`;
+  const quoted = (words) => new Intl.ListFormat("en", { type: "disjunction" }).format(words.map((word) => `“${word}”`));
+
+  // How the search that was made differs from the one that was typed.
+  const differences = ({ changes, unknown, cutAt }, searched) => [
+    ...(searched ? changes : []).flatMap(([typed, used], at) => [
+      at ? ", and for " : " Searched for ",
+      ...used === typed + "…" ? ["words that start with ", make("strong", {}, typed)] : [make("strong", {}, used), ` instead of “${typed}”`],
+      at === changes.length - 1 ? "." : "",
+    ]),
+    unknown.length ? ` Found nothing for ${quoted(unknown)}${searched ? ", so left that out" : ""}.` : "",
+    cutAt ? ` Only the first ${cutAt} words were used.` : "",
+  ];
+
+  // What to say, and a function for each result that draws its row.
+  const answer = async (text, filters) => {
+    if (!text && !filters.length) return { says: ["Type a few words, a name from the code, or a case id."] };
+    const { ids, open, rest } = await findIds(text);
+    const aboutIds = open ? "Press Enter to open this case."
+      : ids.length ? `${counted(ids.length, "case")} with an id like that.` : text && !rest ? "No case has an id like that." : "";
+    const { index, search, draw } = await engine();
+    if (fromDisk) {
+      const off = "Search is off: it needs a web server, and this page was opened from disk. A case id still works.";
+      return { says: [aboutIds || off], results: ids.map((id) => async () => draw.id(id, await address("page", id), "Go to case")) };
     }
-  };
+    const cases = ids.map((id) => async () => {
+      const [number] = (await index.having("id", id)).keys();
+      return draw.id(id, await address("page", id), (await index.card(number)).title);
+    });
+    if (text && !rest) return { says: [aboutIds], results: cases };
 
-  let engine;
-  const start = async () => {
-    const shards = (await data("contents")).shards.map((name) => new URL(name + "/", folder).href);
-    if (!shards.length) return { search: () => ({ results: [] }) };
-    const pagefind = await import(shards[0] + "pagefind.js");
-    await pagefind.options({ basePath: shards[0], baseUrl: "/", noWorker: true });
-    await pagefind.init();
-    await Promise.all(shards.slice(1).map((shard) => pagefind.mergeIndex(shard, { baseUrl: "/" })));
-    return pagefind;
+    const { numbers, words, ...query } = await search(rest, filters);
+    const results = [...cases, ...numbers.map((number) => async () => {
+      const card = await index.card(number);
+      return draw.mechanism(card, await address("page", card.id), number, words, loadRecord);
+    })];
+    if (ids.length && !numbers.length) return { says: [aboutIds], results };
+    const none = filters.length && (words.length || !rest) ? "No mechanism matches with these filters" : "No mechanism matches";
+    const total = numbers.length ? counted(numbers.length, "mechanism") : none;
+    return { says: [aboutIds && aboutIds + " ", total + ".", ...differences(query, words.length > 0)], results };
   };
-
-  // Only ever text: nothing from the index is read as HTML.
-  const row = (id, title, summary = "") =>
-    make("li", {}, make("a", { href: casePage(id) },
-      make("b", {}, title), " ", make("span", { className: "id" }, id), " ", make("span", {}, summary)));
 
   let latest = 0;
-  const update = async () => {
+  let worked = false;
+  // Shows `count` results, or more than now if it is given `known`, the answer that is on show.
+  const update = async (count = FIRST, known = undefined) => {
     const turn = ++latest;
-    const text = box.value.trim();
-    const filters = Object.fromEntries([category, access].filter((s) => s.value).map((s) => [s.name, s.value]));
-    const show = (message, rows = []) => {
-      if (turn !== latest) return;
-      status.textContent = message;
-      list.replaceChildren(...rows);
-      more.hidden = true;
-    };
+    const slow = setTimeout(() => turn === latest && (status.textContent = "Searching…"), 500);
     try {
-      const id = await findId(text);
-      if (id) return show("Press Enter to open this case.", [row(id, "Go to case")]);
-      if (location.protocol === "file:") return show(FROM_DISK);
-      const { skipped } = await data("contents");
-      const words = text.replace(new RegExp(`(?<![\\p{L}\\p{N}_])(${skipped})(?![\\p{L}\\p{N}_])`, "giu"), " ").trim();
-      if (!words && !Object.keys(filters).length) return show("Type a few words, or a case id.");
-      if (!engine) status.textContent = "Searching…";
-      const { results } = await (await (engine ??= start())).search(words || null, { filters });
-      if (lost) return show(MISSING);
-      const showFirst = async (count) => {
-        const pages = await Promise.all(results.slice(0, count).map((result) => result.data()));
-        const total = `${results.length.toLocaleString("en")} mechanism${results.length === 1 ? "" : "s"}`;
-        show(results.length ? total : "No mechanism matches.",
-          pages.map((page) => row(...JSON.parse(decodeURIComponent(page.raw_url)))));
-        if (turn !== latest) return;
-        more.hidden = count >= results.length;
-        more.onclick = () => showFirst(count + 20).then(
-          () => list.children[count]?.firstChild.focus(), () => show(MISSING));
-      };
-      await showFirst(ownPage ? 20 : 5);
+      await offerCategories();
+      const filters = [category, access].filter((each) => each.value).map((each) => [each.name, each.value]);
+      const { says, results = [] } = known ?? await answer(box.value.trim(), filters);
+      const drawn = await Promise.all(results.slice(0, count).map((draw) => draw()));
+      const complete = Promise.all(drawn.map((each) => each.ready));
+      await Promise.race([complete, pause(300)]); // rows that grow once they are shown would jump
+      if (turn !== latest) return;
+      clearTimeout(slow);
+      worked = "engine" in loaded;
+      status.replaceChildren(...says);
+      list.replaceChildren(...drawn.map((each) => each.row));
+      [more.hidden, again.hidden] = [count >= results.length, true];
+      more.onclick = () => update(count + 2 * FIRST, { says, results }).then(() => (links()[count]?.focus(), remember()));
+      await complete;
     } catch {
-      show(MISSING);
+      [loaded, afresh] = [{}, `?${Date.now()}`];
+      if (turn !== latest) return;
+      if (worked) {
+        worked = false;
+        return update(count);
+      }
+      status.textContent = "Search is off: its files could not be loaded.";
+      list.replaceChildren();
+      [more.hidden, again.hidden] = [true, false];
+      again.onclick = () => (box.focus(), update(count));
+    } finally {
+      clearTimeout(slow);
     }
   };
+  const links = () => [...list.querySelectorAll("a")];
 
-  const remember = () => ownPage && history.replaceState(null, "", "?" + new URLSearchParams(new FormData(form)));
-  let timer;
+  // The search page keeps the query in its address, and any page keeps the rest in its history entry.
+  const saved = history.state?.search;
+  const asked = new URLSearchParams(ownPage ? location.search : saved?.query);
+  const pick = (select) => {
+    select.value = asked.get(select.name) ?? "";
+    select.selectedIndex = Math.max(0, select.selectedIndex);
+  };
+  let offered = false;
+  const offerCategories = async () => {
+    const { categories } = await contents();
+    if (offered) return;
+    offered = true;
+    for (const [slug, name] of categories) category.append(new Option(name, slug));
+    pick(category);
+  };
+  const remember = (followed = document.activeElement) => {
+    const fields = [[box.name, box.value], [category.name, offered ? category.value : asked.get(category.name)], [access.name, access.value]];
+    const query = String(new URLSearchParams(fields.filter(([, value]) => value)));
+    const search = { query, count: links().length, link: links().indexOf(followed), top: ownPage ? scrollY : panel.scrollTop };
+    history.replaceState({ search }, "", ownPage ? location.pathname + (query && "?" + query) : null);
+  };
+  list.onclick = (event) => remember(event.target.closest("a"));
+
+  const soon = (action) => {
+    let timer;
+    return () => (clearTimeout(timer), (timer = setTimeout(action, 120)));
+  };
+  const refresh = soon(() => (remember(), update()));
   form.oninput = () => {
     panel.hidden = false;
-    clearTimeout(timer);
-    timer = setTimeout(() => (remember(), update()), 120);
+    refresh();
+  };
+  const openCase = async (go) => {
+    const { open } = await findIds(box.value.trim());
+    if (open) go(await address("page", open));
+    return open;
   };
   form.onsubmit = async (event) => {
     event.preventDefault();
-    const id = await findId(box.value.trim()).catch(() => null);
-    if (id) location.assign(casePage(id));
-    else if (ownPage) form.oninput();
+    if (await openCase((page) => (remember(), location.assign(page))).catch(() => false)) return;
+    if (ownPage) refresh();
     else form.submit();
   };
   form.onkeydown = (event) => {
-    const stops = [box, ...list.querySelectorAll("a")];
+    if (event.isComposing) return; // the keys belong to an input method
+    const stops = [box, ...links()];
     const step = { ArrowDown: 1, ArrowUp: -1 }[event.key];
     if (step && stops.includes(event.target)) {
       event.preventDefault();
+      panel.hidden = false;
       stops[stops.indexOf(event.target) + step]?.focus();
     } else if (event.key === "Escape" && !ownPage && !panel.hidden) {
       event.preventDefault(); // or the box is cleared, which opens the panel again
@@ -141,6 +197,7 @@
       panel.hidden = true;
     }
   };
+  addEventListener("online", () => again.hidden || update());
   if (!ownPage) {
     // Not `:focus-within`: Safari gives no focus to a link that is clicked.
     const follow = (event) => (panel.hidden = !form.contains(event.target));
@@ -149,21 +206,22 @@
   }
 
   (async () => {
-    const asked = new URLSearchParams(ownPage ? location.search : "");
+    const untouched = !box.value || box.value === asked.get("q");
     box.value ||= asked.get("q") ?? "";
-    try {
-      category.append(...(await data("contents")).categories.map(([slug, name]) => new Option(name, slug)));
-      for (const select of [category, access]) {
-        select.value ||= asked.get(select.name) ?? "";
-        select.selectedIndex = Math.max(0, select.selectedIndex);
-      }
-      // An id sent before this script had loaded. Not on Back, which could then never pass.
-      const fresh = performance.getEntriesByType("navigation")[0]?.type === "navigate";
-      const id = fresh && await findId(asked.get("q")?.trim() ?? "");
-      if (id) return location.replace(casePage(id));
-    } catch {
-      return void (status.textContent = MISSING);
+    pick(access);
+    // Before custom.css, which must have the last word. Without it, results are plain but usable.
+    const custom = document.querySelector("link[href$='custom.css']");
+    const sheet = () => attach(make("link", { rel: "stylesheet", href: new URL("search.css", theme) }),
+      (element) => (custom ? custom.before(element) : document.head.append(element)));
+    const styled = retrying(sheet).catch(() => {}).then(() => form.append(panel));
+    // An id that was sent before this script had loaded. Not on Back, which could then never pass.
+    const arrived = ownPage && asked.has("q") && performance.getEntriesByType("navigation")[0]?.type === "navigate";
+    if (arrived && await openCase((page) => location.replace(page)).catch(() => false)) return;
+    await Promise.all([styled, update(Math.max(FIRST, saved?.count ?? 0))]);
+    if (saved && untouched) {
+      if (document.activeElement !== box) links()[saved.link]?.focus({ preventScroll: true });
+      (ownPage ? window : panel).scrollTo(0, saved.top);
     }
-    update();
+    if (ownPage) addEventListener("scroll", soon(remember));
   })();
 })();

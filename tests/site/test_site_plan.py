@@ -1,6 +1,5 @@
 """The pages and files outside cases/."""
 
-import gzip
 import re
 import subprocess
 import sys
@@ -11,7 +10,6 @@ import pytest
 from msgspec.structs import replace
 
 from failuremap import ProblemError
-from failuremap.site import pagefind, search
 from failuremap.site.plan import plan
 from failuremap.text import HIDDEN, slug
 from support import gallery, made_up
@@ -140,7 +138,7 @@ def test_a_large_archive_has_small_pages_and_changes_little():
     before = {part.name: part.arguments for part in plan(on, some[:-1])}
     after = list(plan(on, some))
     changed = [part for part in after if before.get(part.name) != part.arguments]
-    assert len({part.name for part in after}) == len(after) > 300
+    assert len({part.name for part in after}) == len(after) > 256
     assert len([part for part in changed if not part.name.startswith("dataset/")]) <= 25
     assert len([part for part in changed if part.name.startswith("dataset/")]) == 3
     assert [part.name.split("/")[0] for part in changed if part.heavy] == ["search", "dataset"]
@@ -153,21 +151,6 @@ def test_a_large_archive_has_small_pages_and_changes_little():
 def test_planning_imports_neither_highlighter_nor_parser():
     code = "import sys, failuremap.site.plan; print({'pygments', 'markdown_it'} & {*sys.modules})"
     assert subprocess.check_output([sys.executable, "-c", code], text=True) == "set()\n"
-
-
-def test_search_files_are_repeatable_and_hold_no_repair(monkeypatch):
-    records = [record(n, title=f"w{n}", category=f"c{n % 3}") for n in range(60)]
-    first = files(site(), records, search=True)
-    monkeypatch.setenv("PAGEFIND_INCLUDE_CHARACTERS", ".")
-    second = files(site(), [replace(each, repair_explanation="a") for each in records], search=True)
-    search = {path: content for path, content in first.items() if path.startswith("search/")}
-    assert "search/all/pagefind.js" in search
-    assert search.items() <= second.items()
-
-
-def test_a_fault_in_pagefind_is_a_problem_with_a_remedy():
-    with pytest.raises(ProblemError, match="(?s)could not build the search index.*pip install"):
-        pagefind.index([{"url": "no content"}], "en")
 
 
 def test_the_archive_s_own_files_replace_ours(tmp_path):
@@ -216,10 +199,3 @@ def test_a_fault_in_a_template_names_its_file_and_line(tmp_path, name, text, mes
     assert (problem.file, problem.line) == (f"templates/{name}", 2)
     assert message in problem.message
     assert problem.remedy
-
-
-def test_words_that_queries_skip_are_not_indexed():
-    words = search.SKIPPED.replace("[a-z0-9]", "X").replace("|", " ")
-    made = made_up.files(site(), [replace(record(), title=f"{words} without")], search=True)
-    (fragment,) = [gzip.decompress(data) for path, data in made.items() if "/fragment/" in path]
-    assert re.search(rb'"title":" *without"', fragment)

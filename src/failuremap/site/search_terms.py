@@ -1,0 +1,73 @@
+"""Splits text into the terms that search looks up.
+
+The browser must split a query in the same way, so it is given these patterns. They keep to the
+syntax that Python and JavaScript share, which has no Unicode classes.
+"""
+
+import re
+import unicodedata
+from functools import lru_cache
+from itertools import chain
+from keyword import iskeyword
+
+LONGEST = 64  # characters of a term; anything longer is data
+
+# Scripts that put no space between words, or none before a particle: Thai, Lao, Burmese, Khmer,
+# Japanese, Chinese and Korean.
+_UNSPACED = (
+    "\u0e00-\u0eff\u1000-\u109f\u1100-\u11ff\u1780-\u17ff\u3005\u3041-\u30fa\u30fc-\u30ff"
+    "\u3400-\u9fff\uac00-\ud7ff\uf900-\ufaff\uff66-\uff9f\U00020000-\U0003ffff"
+)
+# Spaces, controls, punctuation and symbols, but for the underscore. `\W` would also split words at
+# the vowel signs of Indic scripts.
+_BREAKS = (
+    "\\x00-/:-@\\[-\\^`{-\xbf\xd7\xf7\u0589\u05be\u060c\u061b-\u061f\u06d4\u0964\u0965"
+    "\u2000-\u2bff\u2e00-\u33ff\ud800-\uf8ff\ufdd0-\ufdef\ufe00-\ufe6f\ufeff-\uff0f\uff1a-\uff20"
+    "\uff3b-\uff40\uff5b-\uff65\uffe0-\uffff\U0001f000-\U0001ffff"
+)
+_LETTERS = f"[^{_BREAKS}{_UNSPACED}]+"
+
+UNSPACED = re.compile(f"[{_UNSPACED}]+")
+# "off-by-one", "requested_wait" and "1.005" are one token each.
+TOKEN = re.compile(f"{_LETTERS}(?:(?:-|(?<=[0-9])\\.(?=[0-9])){_LETTERS})*|{UNSPACED.pattern}")
+# The words within a token: "HTTPError" has two, and so has "utf8".
+WORD = re.compile("[0-9][0-9.]*|[A-Z]{2,}s?(?![a-z])|[A-Z]?[^-_0-9A-Z]+|[A-Z]")
+ACCENT = re.compile("[\u0300-\u036f]")
+# The address of a Markdown link, which a page does not show.
+ADDRESS = re.compile(r"\]\((?:https?:|\.{0,2}/)[^()\s]*\)")
+
+
+def in_prose(*texts: str) -> list[str]:
+    """The terms, each as often as it is there."""
+    return list(chain.from_iterable(map(_in_prose, ADDRESS.sub("", " ".join(texts)).split())))
+
+
+def in_code(code: str) -> set[str]:
+    """Keywords and numbers are left out."""
+    return set(chain.from_iterable(map(_in_code, set(code.split()))))
+
+
+# Most of what stands between two spaces has been seen before, which spares the patterns.
+@lru_cache(maxsize=1 << 16)
+def _in_prose(text: str) -> tuple[str, ...]:
+    return tuple(term for token in TOKEN.findall(text) for term in _terms(token))
+
+
+@lru_cache(maxsize=1 << 14)
+def _in_code(text: str) -> tuple[str, ...]:
+    names = [each for each in TOKEN.findall(text) if not (each[0].isdigit() or iskeyword(each))]
+    return tuple(term for name in names for term in _terms(name))
+
+
+def _terms(token: str) -> list[str]:
+    """The token as one word, and each word within it.
+
+    Unspaced text gives the pair that starts at each character, so it needs no dictionary.
+    """
+    if not token.isascii():
+        token = unicodedata.normalize("NFC", ACCENT.sub("", unicodedata.normalize("NFKD", token)))
+        if UNSPACED.match(token):
+            return [token[at : at + 2] for at in range(len(token))]
+    words = [word.lower() for word in WORD.findall(token)]
+    terms = ["".join(words), *words] if len(words) > 1 else words
+    return [term for term in terms if len(term) <= LONGEST]
