@@ -15,10 +15,12 @@ COMPILED = re.compile(r".*\.(so(\.\d+)*|pyd|dylib|dll|pyc|pyo)", re.DOTALL)
 MOST_PATH_BYTES = 200
 
 
-def read_support(root: str, folder: str) -> tuple[dict[str, bytes], list[Problem]]:
+def read_support(
+    root: str, folder: str, top: str = SUPPORT
+) -> tuple[dict[str, bytes], list[Problem]]:
     """Its files by their path in the mechanism's folder, in order. Stops at a limit."""
     contents: dict[str, bytes] = {}
-    problems, waiting, size, seen = [], [SUPPORT], 0, 0
+    problems, waiting, size, seen = [], [top], 0, 0
     while waiting:
         path = waiting.pop()
         try:
@@ -35,7 +37,7 @@ def read_support(root: str, folder: str) -> tuple[dict[str, bytes], list[Problem
                     else:
                         problems.append(link_problem(f"{folder}/{name}"))
                     if seen > SHARED_FILES or size > SHARED_BYTES:
-                        return {}, [too_large(f"{folder}/{SUPPORT}")]
+                        return {}, [too_large(f"{folder}/{top}")]
         except OSError as error:
             problems.append(unreadable(os.path.relpath(error.filename or root, root), error))
     return dict(sorted(contents.items())), sorted(problems, key=lambda problem: problem.file)

@@ -1,60 +1,129 @@
-"""Starts a mechanism as a draft that passes the gate."""
+"""Starts a mechanism as a draft: gives it a place, ids and a case.md."""
 
 import contextlib
 import json
 import os
 import re
 from collections import Counter
+from collections.abc import Sequence
 from pathlib import Path, PurePosixPath
 
 from failuremap.archive.bounds import VARIANTS_PER_MECHANISM
 from failuremap.archive.files import is_stray, read_bytes, unreadable
-from failuremap.archive.folders import CASE, FIXTURES, Folder, find_folders
+from failuremap.archive.folders import CASE, Folder, find_folders
 from failuremap.archive.front_matter import CASE_ID
 from failuremap.archive.ids import read_ids, read_table
 from failuremap.archive.root import Archive, read_archive
+from failuremap.commands.author.commit import draft_from_commit
+from failuremap.commands.author.drafts import blank_draft
+from failuremap.commands.author.existing import draft_from_files
 from failuremap.commands.author.writing import Created, quoted, scaffold, title_from, write_new
-from failuremap.model import id_order
-from failuremap.problems import ProblemError, UsageError, misuse, refuse
+from failuremap.model import REPAIR, TRAITS, Form, id_order
+from failuremap.problems import (
+    ProblemError,
+    UsageError,
+    misuse,
+    refuse,
+    reporting_os_errors,
+    suggest,
+)
+from failuremap.settings import SETTINGS_FILE, Needs
 from failuremap.text import HIDDEN, UNPORTABLE, tidy
+
+AnyPath = str | os.PathLike[str]
 
 
 def new_mechanism(
-    path: str | os.PathLike[str],
-    root: str | os.PathLike[str] = ".",
+    path: AnyPath,
+    root: AnyPath = ".",
     *,
     variants: int = 1,
     open_repair: bool = False,
+    form: Form | None = None,
+    failure: AnyPath | None = None,
+    attempts: Sequence[AnyPath] = (),
+    repair: AnyPath | None = None,
+    tests: AnyPath | None = None,
+    commit: str | None = None,
+    repo: AnyPath | None = None,
+    module: str = "",
+    environment: str = "",
 ) -> Created:
-    """Write a draft in cases/`path` of the archive at `root`, with the next free ids."""
+    """Write a draft in cases/`path` of the archive at `root`, with the next free ids.
+
+    It is made from a `commit` of `repo`, or from files that exist, or else from stand-ins.
+    """
     if not 1 <= variants <= VARIANTS_PER_MECHANISM:
         message = f"a mechanism has from 1 to {VARIANTS_PER_MECHANISM} variants"
         raise misuse(message, "Ask for a number in that range.")
+    if form and form not in TRAITS:
+        raise misuse(f'there is no form "{form}"', suggest(form, TRAITS))
+    from_files = bool(failure or attempts or repair or tests)
+    if bool(commit or repo) + from_files + bool(form or variants > 1) > 1:
+        remedy = "Give --commit, or --failure and --tests, or --form and --variants."
+        raise misuse("these flags ask for different kinds of draft", remedy)
+    if (
+        (repo and not commit)
+        or (from_files and not (failure and tests))
+        or (module and not (commit or tests))
+    ):
+        raise misuse("a flag is missing", "Give --commit, or --failure and --tests.")
     archive = read_archive(root)
+    environments = archive.settings.environments
+    if environment and environment not in environments:
+        raise misuse(
+            f'there is no environment "{environment}"',
+            f"Declare [environments.{environment}] in {SETTINGS_FILE}.",
+        )
     neighbours = find_folders(archive)[0]
     folder = place(archive, os.fspath(path), neighbours)
-    ids = next_ids([id for each in neighbours for id in taken_ids(archive, each)], variants)
+    taken = [id for each in neighbours for id in taken_ids(archive, each)]
     private = None if open_repair else private_place(archive, folder.name, neighbours)
-    explanation = scaffold("draft/repair.md")
+    if commit:
+        needs = environments.get(environment, Needs())
+        with reporting_os_errors("import"):
+            draft = draft_from_commit(archive, os.fspath(repo or root), commit, module, needs)
+    elif failure and tests:
+        paths = list(map(Path, attempts))
+        draft = draft_from_files(
+            Path(failure), paths, Path(repair) if repair else None, Path(tests), module
+        )
+    else:
+        draft = blank_draft(form or "function", variants, next_ids(taken, 1)[0])
+    ids = next_ids(taken, len(draft.variants))
+    options = draft.options | ({"environment": environment} if environment else {})
     case = scaffold(
         "draft/case.md",
-        title=title_from(folder.name),
+        title=draft.title or title_from(folder.name),
         category=quoted(category_for(archive, folder, neighbours)),
         access=quoted("open" if open_repair else "members"),
-        variants="\n".join(f'{number} = "{id}"' for number, id in enumerate(ids, 1)),
+        options="".join(f"{key} = {toml_value(value)}\n" for key, value in options.items()),
+        variants="\n".join(
+            f'{number} = "{id}"' for number, id in zip(draft.variants, ids, strict=True)
+        ),
+        approaches="".join(map(approach, [name for name in draft.sources if "attempt" in name])),
+        contract=draft.contract,
     )
-    files = {
-        f"{folder}/{CASE}": case if private else f"{case}\n## Repair\n\n{explanation}",
-        f"{folder}/{FIXTURES}": draft_fixtures(variants),
-        f"{folder}/failure.py": scaffold("draft/failure.py"),
-        f"{folder}/attempt.py": scaffold("draft/attempt.py"),
-        # With the id in it, so that it is no twin of another draft's open repair.
-        f"{private or folder}/repair.py": scaffold("draft/repair.py", id=ids[0]),
-    }
+    explanation = scaffold("draft/repair.md") + draft.explanation
+    files = {f"{folder}/{CASE}": case if private else f"{case}\n## Repair\n\n{explanation}"}
+    files |= {f"{folder}/{name}": text for name, text in draft.files.items()}
+    for name, source in draft.sources.items():
+        files[f"{private if private and name == REPAIR else folder}/{name}.py"] = source
     if private:
         files[f"{private}/repair.md"] = explanation
     write_new(archive.root, {os.path.expanduser(name): text for name, text in files.items()})
-    return Created(str(Path(archive.root, folder)), tuple(files), tuple(ids))
+    return Created(str(Path(archive.root, folder)), tuple(files), tuple(ids), tuple(draft.notes))
+
+
+def toml_value(value: str | list[str]) -> str:
+    if isinstance(value, str):
+        return quoted(value)
+    return "[\n" + "".join(f"  {quoted(each)},\n" for each in value) + "]"
+
+
+def approach(name: str) -> str:
+    heading = f"Unsuccessful approach {name.partition('-')[2]}".strip()
+    return f"## {heading}\n\nTODO: say what `{name}.py` tries, and why that falls short.\n\n"
 
 
 def taken_ids(archive: Archive, folder: Folder) -> list[str]:
@@ -132,19 +201,3 @@ def category_for(archive: Archive, folder: PurePosixPath, neighbours: list[Folde
                 beside[tidy(str(read_table(archive, other).data.get("category", "")))] += 1
     del beside[""]
     return beside.most_common(1)[0][0] if beside else title_from(folder.parent.name)
-
-
-def draft_fixtures(variants: int) -> str:
-    def variant(number: int) -> str:
-        examples = {
-            "TODO: an input that the failure gets wrong": [-number - 1, -number],
-            "TODO: an input that the attempt gets wrong": [number, -number, 0],
-            "TODO: an ordinary input": [number, number + 1],
-        }
-        rows = [
-            "    " + json.dumps({"label": label, "input": numbers, "expected": max(numbers)})
-            for label, numbers in examples.items()
-        ]
-        return f'  "{number}": [\n' + ",\n".join(rows) + "\n  ]"
-
-    return "{\n" + ",\n".join(map(variant, range(1, variants + 1))) + "\n}\n"

@@ -49,7 +49,9 @@ def write_new(root: str, files: dict[str, str]) -> None:
                     if not folder.is_dir():
                         folder.mkdir()
                         undo.callback(os.rmdir, folder)
-                with open(path, "x", encoding="utf-8", newline="\n") as file:
+                with open(
+                    path, "x", encoding="utf-8", errors="surrogateescape", newline="\n"
+                ) as file:
                     undo.callback(os.unlink, path)
                     file.write(text)
             undo.pop_all()

@@ -1,0 +1,148 @@
+"""A draft from a fix, and the regression tests that came with it."""
+
+import re
+from posixpath import basename
+
+from failuremap.archive.files import decode
+from failuremap.archive.root import Archive
+from failuremap.archive.support import shared_text
+from failuremap.commands.author.drafts import Draft
+from failuremap.commands.author.git import Repository, Tree
+from failuremap.commands.author.project import (
+    AMONG_TESTS,
+    NATIVE,
+    TESTS,
+    Layout,
+    licence_files,
+    licence_of,
+)
+from failuremap.commands.author.trial import BY_HAND, with_chosen_tests
+from failuremap.model import FAILURE, REPAIR, SUPPORT
+from failuremap.problems import Problem, misuse, refuse
+from failuremap.settings import Needs
+from failuremap.text import visible
+
+NO_MODULE = re.compile(
+    r"(docs?|examples?|benchmarks?|scripts|tools|\.[^/]*)/.*|(setup|noxfile|tasks|(.*/)?conftest)\.py"
+)
+VERSION_LINE = re.compile(r"^_*version\w* *[:=].*\n", re.IGNORECASE | re.MULTILINE)
+TRAILER = re.compile(r"^[\w-]+-by: .*\n?", re.IGNORECASE | re.MULTILINE)  # with people's addresses
+
+
+def draft_from_commit(
+    archive: Archive, folder: str, revision: str, wanted: str, needs: Needs
+) -> Draft:
+    """`revision` is a commit, or OLD..NEW. `wanted` names the module, if several changed."""
+    repository = Repository(folder)
+    old, _, new = revision.rpartition("..")
+    if not (commit := repository.commit(new)):
+        raise misuse(
+            f'there is no commit "{new}"', "Name one of the repository that --repo gives.", folder
+        )
+    if not (parent := repository.commit(old or f"{commit}^")):
+        raise misuse(
+            "there is no commit before the fix", "If the clone is shallow, deepen it.", folder
+        )
+    before, after = Tree(repository, parent), Tree(repository, commit)
+    changed = sorted(
+        path
+        for path in before.blobs | after.blobs
+        if before.blobs.get(path) != after.blobs.get(path)
+    )
+    module, notes = changed_module(before, after, changed, wanted)
+    if not (tests := [path for path in changed if TESTS.fullmatch(path) and path in after.blobs]):
+        raise refuse(
+            "", None, "no failing test came with this commit: it changes no file of tests", BY_HAND
+        )
+    layout, licence = Layout(after, module, tests), licence_of(after)
+    places = layout.places | {path: f"{SUPPORT}/{path}" for path in licence_files(after)}
+    options: dict[str, str | list[str]] = {
+        "module": layout.module,
+        "tests": [places[path] for path in tests],
+    }
+    if all("/" in path for path in options["tests"]):
+        options = {"form": "pytest", **options}
+    if not licence:
+        remedy = "Find out whether its code may be published, and set `license` in case.md."
+        notes.append(Problem("", None, "the project's licence was not recognised", remedy, "note"))
+    subject, _, body = visible(repository.message(commit).replace("\r", "")).strip().partition("\n")
+    quote = "".join(
+        f"> {line}".rstrip() + "\n" for line in TRAILER.sub("", body).strip()[:10_000].splitlines()
+    )
+    draft = Draft(
+        sources={
+            name: decode(tree.read([module])[module], module)
+            for name, tree in ((FAILURE, before), (REPAIR, after))
+        },
+        files={places[path]: shared_text(data, path) for path, data in after.read(places).items()},
+        options=options | ({"license": licence} if licence else {}),
+        title=subject.strip("# ")[:200],
+        # A commit's name and message give the fix away, so they are held back with it.
+        explanation=f"\nThe fix is commit `{commit[:12]}`."
+        + f" Its message:\n\n{quote[:-1]}" * bool(quote)
+        + "\n",
+        notes=notes,
+    )
+    return with_chosen_tests(archive, draft, needs, folder, layout.is_compiled())
+
+
+def changed_module(
+    before: Tree, after: Tree, changed: list[str], wanted: str
+) -> tuple[str, list[Problem]]:
+    """Its path, and a note if others changed too."""
+
+    def is_code(path: str) -> bool:
+        return not (TESTS.fullmatch(path) or AMONG_TESTS.match(path) or NO_MODULE.fullmatch(path))
+
+    def bare(tree: Tree, path: str) -> str | None:
+        return VERSION_LINE.sub("", tree.text(path)) if path in tree.blobs else None
+
+    if native := [path for path in changed if NATIVE.fullmatch(path) and is_code(path)]:
+        raise refuse(
+            native[0],
+            None,
+            "the fix changes a compiled extension, and only Python source can be taken",
+            BY_HAND,
+        )
+    modules = [
+        path
+        for path in changed
+        if path.endswith(".py") and is_code(path) and bare(before, path) != bare(after, path)
+    ]
+    listed = ", ".join(modules[:10]) + ", ..." * (len(modules) > 10)
+    stem = wanted.replace(".", "/")
+    named = [
+        path for path in modules if f"/{path}".endswith((f"/{stem}.py", f"/{stem}/__init__.py"))
+    ]
+    if wanted and len(named) != 1:
+        raise misuse(
+            f"{wanted} is not one of the modules that changed",
+            f"Name one of these: {listed or 'none did'}.",
+        )
+    if not modules:
+        raise refuse(
+            "", None, "this commit changes no Python module", "Name the commit with the fix."
+        )
+    if len(modules) > 1 and not wanted:
+        remedy = (
+            "If one of them has the whole fault, name it with --module: the others become support."
+        )
+        raise refuse(
+            "",
+            None,
+            f"a mechanism has one module, and this commit changes several: {listed}",
+            remedy,
+        )
+    module = (named or modules)[0]
+    if module not in before.blobs or module not in after.blobs:
+        raise refuse(
+            module,
+            None,
+            "this module is added or removed, so there is no before and after",
+            BY_HAND,
+        )
+    message = f"support/ is published, and has the others as they are after the fix: {listed}"
+    note = Problem(
+        "", None, message, f"Check that only {basename(module)} gives the fix away.", "note"
+    )
+    return module, [note] * (len(modules) > 1)
