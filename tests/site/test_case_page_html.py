@@ -12,6 +12,7 @@ from failuremap.archive.python_text import parameters
 from failuremap.commands.verify.page import page_mismatches
 from failuremap.execution.harness.values import equal, plain, python_text
 from failuremap.site import cells, highlight
+from failuremap.site.forms import function
 from failuremap.site.page_reader import read_case_page
 from failuremap.site.results import REMARKS
 from failuremap.site.unified_diff import diff
@@ -277,6 +278,16 @@ def test_a_script_has_its_data_folded_and_plain():
     folded = re.search("</summary><pre id=f4 class=data>(.*?)</pre>", case_page(made), re.S)[1]
     assert folded.startswith("table = [")
     assert folded in made.implementations["failure"].source
+
+
+def test_the_files_that_a_form_shares_are_listed_and_verified(monkeypatch):
+    files = {"support/rates.py": "import csv\n", "support/rates.csv": "if,<1>\n"}
+    monkeypatch.setattr(function, "shared_files", lambda record: files)
+    page = case_page(record())
+    assert re.search("<summary>support/rates.py</summary>.*?id=s1-1.*?<b>import</b>", page, re.S)
+    assert "class=data>if,&lt;1&gt;\n</pre>" in page
+    assert disagreements(page, record()) == []
+    assert "support/rates.csv" in disagreements(page.replace("if,", "fi,"), record())[0]
 
 
 def test_a_folded_stretch_of_code_keeps_its_colours_and_line_numbers():

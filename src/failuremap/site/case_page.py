@@ -10,7 +10,7 @@ from failuremap.model import FAILURE, REPAIR, File, Form, Implementation, Record
 from failuremap.site import markdown, results
 from failuremap.site.addresses import FOLLOWED, case_path, resolve, root_of
 from failuremap.site.forms import VIEWS
-from failuremap.site.highlight import colours, listing
+from failuremap.site.highlight import Stretch, colours, listing
 from failuremap.site.theme import page_sources, render
 from failuremap.site.unified_diff import Diff, diff
 
@@ -79,6 +79,7 @@ def case_pages(site: Site, records: Sequence[Record]) -> Iterator[File]:
     for record in records:
         given = VIEWS[record.form].inputs(record)
         rows, matrix = results.tables(record, given)
+        reach = SWITCHED if len(record.variants) > FEW else FEW
         yield render(
             site,
             "case.html",
@@ -89,19 +90,29 @@ def case_pages(site: Site, records: Sequence[Record]) -> Iterator[File]:
             specimen=results.specimen(record, given),
             matrix=matrix,
             form=VIEWS[record.form],
-            nearby=[each and each[1] for each in _nearby(record, NEARBY)],
-            variants=_nearby(record, SWITCHED if len(record.variants) > FEW else FEW),
+            nearby=[case_id or None for _, case_id in _nearby(record, NEARBY)],
+            variants=[(number, id and case_path(id)) for number, id in _nearby(record, reach)],
+            listings=further_listings(record),
             implementations=[shown(record, name, each) for name, each in rows.items()],
             sources=[(source, bool(FOLLOWED.match(source))) for source in record.sources],
         )
 
 
-def _nearby(record: Record, reach: int) -> list[tuple[str, str] | None]:
-    """The numbers and ids to link to, with None for a gap. Linking all would be quadratic."""
+def further_listings(record: Record) -> list[tuple[str, Markup]]:
+    """The name and listing of each file that the implementations share."""
+    view, shown = VIEWS[record.form], []
+    for number, (name, text) in enumerate(view.shared_files(record).items(), 1):
+        stretches = view.stretches(text) if name.endswith(".py") else [Stretch(text, is_data=True)]
+        shown.append((name, listing(stretches, f"s{number}-", ())))
+    return shown
+
+
+def _nearby(record: Record, reach: int) -> list[tuple[str, str]]:
+    """The numbers and ids to link to, both empty for a gap. Linking all would be quadratic."""
     pairs, own = list(record.variants.items()), (str(record.variant), record.id)
     at = pairs.index(own) if own in pairs else 0
     start, stop = max(1, at - reach), min(len(pairs) - 1, at + reach + 1)
-    before, after = [None] * (start > 1), [None] * (stop < len(pairs) - 1)
+    before, after = [("", "")] * (start > 1), [("", "")] * (stop < len(pairs) - 1)
     return [*pairs[:1], *before, *pairs[start:stop], *after, *pairs[1:][-1:]]
 
 

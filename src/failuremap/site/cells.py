@@ -120,7 +120,7 @@ def _mark(text: str) -> str:
 
 
 def _html(text: str) -> str:
-    html = escape(text)
+    html = escape(text) if "&" in text or "<" in text or ">" in text else text
     return html if html.isascii() else html.replace(START, "<mark>").replace(END, "</mark>")
 
 

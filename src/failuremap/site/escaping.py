@@ -16,6 +16,8 @@ def escape(text: str) -> str:
 
 def escape_code(text: str) -> str:
     """Also shows each hidden character as an escape that remembers it, for the copy button."""
+    if text.isascii() and text.isprintable():
+        return escape(text)
     return HIDDEN.sub(
         lambda found: f"<span data-char={ord(found[0])}>{visible(found[0])}</span>", escape(text)
     )

@@ -39,7 +39,7 @@ class Stretch(NamedTuple):
 
     text: str
     title: str = ""  # HTML: the stretch is folded behind it
-    is_data: bool = False  # folded without colours or line numbers, which would outweigh it
+    is_data: bool = False  # shown without colours or line numbers, which would outweigh it
 
 
 def listing(stretches: Iterable[Stretch], anchor: str, marked: Collection[int]) -> Markup:
@@ -63,6 +63,8 @@ def listing(stretches: Iterable[Stretch], anchor: str, marked: Collection[int]) 
             body = _data(text, f"{anchor}{first}") if is_data else _pre(numbered(text, first))
             blocks += [_pre(lines), f"<details><summary>{title}, {where}</summary>{body}</details>"]
             lines = []
+        elif is_data:
+            blocks, lines = [*blocks, _pre(lines), _data(text, f"{anchor}{first}")], []
         else:
             lines += numbered(text, first)
         first = last + 1

@@ -20,6 +20,9 @@ class View(Protocol):
     def stretches(self, source: str) -> list[Stretch]:
         """The source in parts, of which a listing folds those that have a title."""
 
+    def shared_files(self, record: Record) -> dict[str, str]:
+        """Texts by file name, which the page folds under the failure's listing."""
+
     def bundle_files(self, record: Record) -> dict[str, bytes]:
         """What a bundle needs beside the sources and the record."""
 

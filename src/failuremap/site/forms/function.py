@@ -17,6 +17,10 @@ def inputs(record: Record, named: bool = True) -> list[str]:
     return [call_arguments(fixture, names) for fixture in record.fixtures or ()]
 
 
+def shared_files(record: Record) -> dict[str, str]:
+    return {}
+
+
 def stretches(source: str) -> list[Stretch]:
     return [Stretch(source)]
 

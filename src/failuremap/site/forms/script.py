@@ -30,6 +30,10 @@ def bundle_files(record: Record) -> dict[str, bytes]:
     return {}
 
 
+def shared_files(record: Record) -> dict[str, str]:
+    return {}
+
+
 def stretches(source: str) -> list[Stretch]:
     # Variants differ in one line, so the text on either side of it is done once.
     return [each for piece in VARIANT_LINE.split(source, maxsplit=1) for each in _divided(piece)]
