@@ -30,7 +30,10 @@ TOKEN = re.compile(
     rf"""|((?:[rRbBuU]{{0,2}}{STRING}{GAP})++|set\( *\)"""
     rf"""|[-+]{GAP}\([\w. ]{{1,100}}\)|(?:[-+]{GAP})?[-+\w. ]{{1,{MAX_DIGITS}}}+)|\Z)"""
 )
-DEFINITION = re.compile(rf"{STRING}|#.*+|^(?:async +)?def +(\w++) *+(?:\[[^(\n]*+)?\(", re.M)
+# The last choice passes over ordinary code in one step.
+DEFINITION = re.compile(
+    rf"""{STRING}|#.*+|^(?:async +)?def +(\w++) *+(?:\[[^(\n]*+)?\(|[^'"#\n]++""", re.M
+)
 SIGNATURE = re.compile(rf"{STRING}|#.*+|([(\[{{])|([)\]}}])|(,|\*|\w++)")
 WORDS = {"True": True, "False": False, "None": None}
 CLOSERS = {"[": "]", "(": ")", "{": "}"}

@@ -115,17 +115,22 @@ def _text(value: Any) -> str:
     return text if text.isascii() else text.replace(START, r"\ufdd0").replace(END, r"\ufdd1")
 
 
+def _texts(items: list[Any]) -> list[str]:
+    texts = list(map(repr, items))
+    return list(map(_text, items)) if "$" in "".join(texts) else texts  # a tag has one
+
+
 def _mark(text: str) -> str:
     return text and START + text + END
 
 
 def _html(text: str) -> str:
-    html = escape(text) if "&" in text or "<" in text or ">" in text else text
+    html = escape(text)
     return html if html.isascii() else html.replace(START, "<mark>").replace(END, "</mark>")
 
 
 def _lists(actual: list[Any], expected: list[Any], tolerance: float) -> tuple[str, str]:
-    left, right = [_text(item) for item in actual], [_text(item) for item in expected]
+    left, right = _texts(actual), _texts(expected)
     whole = range(len(left))
     for old, new in [(whole, whole)] if len(left) == len(right) else changes(left, right):
         for one, other in zip(old, new, strict=False):

@@ -1,5 +1,7 @@
 """The rows of a case's tables. Built here, since a template takes several times longer a cell."""
 
+from itertools import compress
+from operator import not_
 from typing import NamedTuple
 
 from markupsafe import Markup
@@ -28,6 +30,7 @@ REMARKS = {
     True: "<p class=doubt>The script calls this passed, but the two values differ.</p>",
     False: "<p class=doubt>The script calls this failed, but the recorded values are equal.</p>",
 }
+FLAT = (str, int, bool)  # equal values of one of these types are written alike
 ROOMY = 420  # characters that the first failing fixture shows unfolded
 
 
@@ -62,8 +65,8 @@ class Rows(NamedTuple):
         """All of them, or only those that are folded, or not."""
         if folded is None:
             return Markup("".join(self.html))
-        pairs = zip(self.html, self.folded, strict=True)
-        return Markup("".join([row for row, each in pairs if each == folded]))
+        chosen = self.folded if folded else map(not_, self.folded)
+        return Markup("".join(compress(self.html, chosen)))
 
 
 def remark(record: Record, seen: Observation) -> str:
@@ -135,6 +138,6 @@ def _shows_alike(one: Observation, other: Observation) -> bool:
     """Equality is not enough: 1, 1.0 and True are equal, and so are dicts in another order."""
     if one != other:
         return False
-    if type(one.actual) is type(one.expected) is str:
+    if type(one.actual) is type(one.expected) is type(other.actual) is type(other.expected) in FLAT:
         return True
     return repr((one.actual, one.expected)) == repr((other.actual, other.expected))

@@ -71,9 +71,9 @@ def _row(attributes: str, at: int, sign: str, html: str) -> str:
 
 
 def _line(parts: Parts, coloured: str, tag: str) -> str:
-    texts = [text for text, _ in parts]
-    if coloured and sum(map(len, texts)) <= LONG_RUN:
-        shown = coloured_parts(coloured, list(map(len, texts)))
+    lengths = [len(text) for text, _ in parts]
+    if coloured and sum(lengths) <= LONG_RUN:
+        shown = coloured_parts(coloured, lengths)
     else:
         shown = [escape_code(text if changed else _shortened(text)) for text, changed in parts]
     pairs = zip(shown, parts, strict=True)
