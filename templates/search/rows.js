@@ -44,12 +44,16 @@ document.currentScript.data = ({ patterns }, language, make) => {
       ...Object.values(record.approaches).map((text) => ["Unsuccessful approach", text]),
       ["Why this case matters", record.why_it_matters], ["Repair", open && record.repair_explanation],
     ];
+    const sources = [
+      ...Object.entries(record.implementations).filter(([name]) => open || name !== "repair")
+        .map(([name, { source }]) => [`${name}.py`, source]),
+      ...Object.entries(record.shared_files ?? {}).filter(([path]) => path.endsWith(".py")),
+    ];
     const sentences = (text) => text.replace(ADDRESS, "]").replace(/`+/g, "").replace(/\s+/g, " ")
       .split(/(?<=[.!?]) (?=\p{Lu})|(?<=[。！？])/u);
     return [
       ...prose.flatMap(([heading, text]) => sentences(text || "").map((each) => [heading, each])),
-      ...Object.entries(record.implementations).filter(([name]) => open || name !== "repair")
-        .flatMap(([name, { source }]) => source.split("\n").map((line) => [`${name}.py`, line.trim(), true])),
+      ...sources.flatMap(([path, source]) => source.split("\n").map((line) => [path, line.trim(), true])),
       ...record.implementations.failure.observations.map(({ detail }) => ["Error", detail ?? "", true]),
       ["Name", record.mechanism, true],
     ];

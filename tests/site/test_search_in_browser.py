@@ -31,6 +31,7 @@ ODD = [
     record(12, title="Crème brûlée", root_cause="Die Rundungen sind falsch. विभाजन शून्य 캐시가"),
     *(record(13, id=each, variant=int(number), variants=IDS) for number, each in IDS.items()),
     record(14, code={"repair": "def openHTTPDoor(): pass"}, repair_explanation="Use a latch."),
+    record(16, shared_files={"support/till.py": "def ring_up(): pass", "support/a.txt": "hush"}),
     # As in the members' edition, where the record has the held-back repair.
     record(15, code=HELD, repair=record(access="members").repair, repair_explanation="Whisper."),
 ]
@@ -190,8 +191,10 @@ def test_names_tags_and_errors_are_searched_and_shown(tab, starter):
     assert tab.locator(".found li").first.locator("s").all_text_contents() == ["ipv6"]
 
 
-def test_only_an_open_repair_is_searched(tab, small):
+def test_published_code_is_searched_and_a_held_back_repair_is_not(tab, small):
     visit(tab, small + PAGE)
+    ask(tab, "ring_up")
+    assert tab.inner_text(".passage") == "support/till.py def ring_up(): pass"
     for query, shown in [("openHTTPDoor",) * 2, ("http", "HTTP"), ("latch",) * 2]:
         assert ask(tab, query) == "1 mechanism."
         assert (found(tab), marks(tab, ".passage")) == (["FA-00014"], [shown])
@@ -253,7 +256,7 @@ def test_enter_opens_only_a_case_that_exists(tab, small):
     for typed, end, shown in [
         ("fa 2", "cases/FA-00002/index.html", ""),
         ("bug 999999999999999999", "cases/BUG-999999999999999999/index.html", ""),
-        ("FA-000", PAGE + "?q=FA-000*", "13 cases with an id like that."),
+        ("FA-000", PAGE + "?q=FA-000*", "14 cases with an id like that."),
         ("013", PAGE + "?q=013*", "2 cases with an id like that."),
         ("FA-99999", PAGE + "?q=FA-99999*", "No case has an id like that."),
     ]:

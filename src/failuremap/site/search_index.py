@@ -88,7 +88,9 @@ def _weights(record: Record) -> dict[str, float]:
     """Each term's weight. A repair counts only if it is open, in the members' edition too."""
     is_open = record.repair.access == "open"
     runs = record.implementations
-    code = "\n".join(run.source for name, run in runs.items() if is_open or name != REPAIR)
+    sources = [run.source for name, run in runs.items() if is_open or name != REPAIR]
+    sources += [text for path, text in record.shared_files.items() if path.endswith(".py")]
+    code = "\n".join(sources)
     prose = in_prose(
         record.root_cause,
         record.failure,
