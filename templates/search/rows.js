@@ -41,7 +41,7 @@ document.currentScript.data = ({ patterns }, language, make) => {
     const open = record.repair.access === "open";
     const prose = [
       ["Root cause", record.root_cause], ["The failure", record.failure], ["Contract", record.contract],
-      ...Object.values(record.approaches).map((text) => ["Unsuccessful approach", text]),
+      ...Object.values(record.approaches).map((text) => ["Unsuccessful fix", text]),
       ["Why this case matters", record.why_it_matters], ["Repair", open && record.repair_explanation],
     ];
     const sources = [
