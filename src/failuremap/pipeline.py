@@ -16,18 +16,22 @@ from typing import Generic, TypeVar
 from msgspec import Struct
 from msgspec.structs import replace
 
+from failuremap.archive.bounds import MOST_DRAWN
 from failuremap.archive.folders import Folder, Snapshot, find_folders, take_snapshot
 from failuremap.archive.ids import clashes, read_ids
 from failuremap.archive.mechanism import load_mechanism
 from failuremap.archive.root import CACHE_FOLDER, Archive, find_root, read_archive
 from failuremap.execution.cluster import Cluster, ClusterRunner, open_cluster
+from failuremap.execution.contracts import Contracts
 from failuremap.execution.environments import FOLDER, Environments, needs_of
 from failuremap.execution.policy import Policy, choose_policy
 from failuremap.execution.runner import Runner
-from failuremap.model import Edition, Mechanism, Outline, Site
+from failuremap.model import Edition, Fixture, Mechanism, Outline, Site
+from failuremap.output.drawn import kept_or_drawn
 from failuremap.output.keys import run_key
-from failuremap.problems import Problem, ProblemError
+from failuremap.problems import Problem, ProblemError, misuse
 from failuremap.progress import Progress, Tally
+from failuremap.records.drawing import Drawing, can_draw
 from failuremap.records.gate import gate
 from failuremap.records.reuse import Schedule, complete
 from failuremap.records.twins import twins, with_digests
@@ -67,9 +71,13 @@ class Worker:
         self.setup, self.tally = setup, Tally()
         self.runner = ClusterRunner(setup.cluster) if setup.cluster else Runner(setup.policy)
         self.environments = Environments(setup.environments)
+        self.contracts = Contracts(setup.policy, self.environments)
+        # For drawing, which stays on this machine. A hang ends its run.
+        self.local_runner = Runner(replace(setup.policy, revive=False))
 
     def close(self) -> None:
-        self.runner.close()
+        for each in (self.runner, self.local_runner, self.contracts):
+            each.close()
 
     def to_run(self, mechanism: Mechanism) -> Mechanism | None:
         """Override this to run only a part of a mechanism, or none of it."""
@@ -109,6 +117,26 @@ class Worker:
         if self.setup.edition == "public" and not mechanism.draft:
             outline = with_digests(outline, mechanism)
         return replace(loaded, outline=outline)
+
+    def drawing(self, mechanism: Mechanism) -> Drawing:
+        needs = needs_of(mechanism.environment, mechanism.form)
+        environment = self.environments.open(needs) if needs else None
+        return Drawing(mechanism, environment, self.contracts, self.local_runner)
+
+    def drawn(self, gated: Gated, count: int, seed: int) -> list[Fixture]:
+        """Up to `count` distinct fixtures from the contract, or none if there is none to draw from.
+
+        Raises ProblemError for a bad contract, or if neither an oracle nor a repair can answer.
+        """
+        if not 0 <= count <= MOST_DRAWN:
+            raise misuse(f"{count} fixtures cannot be drawn", f"Draw from 0 to {MOST_DRAWN:,}.")
+        if not (count and (mechanism := gated.mechanism) and can_draw(mechanism)):
+            return []
+        drawing = self.drawing(mechanism)
+        folder = Path(self.setup.archive.root, CACHE_FOLDER)
+        terms = self.setup.run_key, drawing.conditions()
+        draw = partial(drawing.draw, count, seed)
+        return kept_or_drawn(folder, (mechanism.name, count, seed), terms, draw)
 
     def read_ids(self, folders: list[Folder]) -> list[Outline]:
         return [read_ids(self.setup.archive, folder) for folder in folders]

@@ -14,6 +14,7 @@ PATH_LENGTH = 4096
 NESTING = 64
 FIXTURES_PER_VARIANT = 1000
 VARIANTS_PER_MECHANISM = 1000
+DRAW, MOST_DRAWN = 1000, 20_000  # fixtures from one contract: by default, and at most
 ATTEMPTS = 20
 TAGS = 100  # each makes a page
 PROBLEMS_PER_FILE = 20  # more would bury the other files' problems, and be slow to trace

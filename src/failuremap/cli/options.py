@@ -3,6 +3,8 @@
 import argparse
 from typing import Any
 
+from failuremap.archive.bounds import DRAW
+
 
 def positive(text: str) -> int:
     if not (text.isascii() and text.isdigit() and int(text) > 0):
@@ -10,10 +12,23 @@ def positive(text: str) -> int:
     return int(text)
 
 
+def whole(text: str) -> int:
+    if not (text.isascii() and text.isdigit()):
+        raise argparse.ArgumentTypeError(f"{text!r} is not a whole number from 0 up")
+    return int(text)
+
+
 SHARED: dict[str, dict[str, Any]] = {
     "--members": {"action": "store_true", "help": "include held-back repairs"},
     "--strict": {"action": "store_true", "help": "make every warning an error"},
     "--scheduler": {"metavar": "ADDRESS", "help": "send runs to this Dask cluster"},
+    "--draw": {
+        "type": whole,
+        "default": DRAW,
+        "metavar": "N",
+        "help": f"fixtures to draw from each contract.py (default: {DRAW:,}; 0 for none)",
+    },
+    "--seed": {"type": whole, "default": 0, "metavar": "N", "help": "for drawing (default: 0)"},
 }
 
 

@@ -2,7 +2,7 @@
 
 launch.py probe MEMORY
 launch.py libraries
-launch.py fresh|fork GUARD,... MODULE,... LANDLOCK_VERSION [READABLE ...]
+launch.py fresh|fork GUARD,... MODULE,... HYPOTHESIS_PATH LANDLOCK_VERSION [READABLE ...]
 """
 
 import gc
@@ -20,6 +20,8 @@ from failuremap.execution.sharing import shared_runs
 
 if sys.argv[1:2] == ["fork"]:
     from failuremap.execution.forkserver import Server
+if any(sys.argv[4:5]):
+    from failuremap.execution.strategies import execute_contract, load_hypothesis
 sys.path.pop()
 
 INSIDES = {"examples": execute_examples, "pytest": execute_tests}
@@ -36,9 +38,12 @@ def main() -> None:
         print(ascii(confinement.shared_libraries()))
         return
     wanted = options[0].split(",")
-    guards = confinement.Confinement(wanted, options[3:], int(options[2]))
+    guards = confinement.Confinement(wanted, options[4:], int(options[3]))
     server = Server(alone="seccomp" in wanted) if mode == "fork" else None
     prepare()
+    if options[2]:
+        load_hypothesis(options[2].split(os.pathsep))
+        INSIDES["contract"] = execute_contract
     for name in filter(None, options[1].split(",")):
         try:  # noqa: SIM105
             __import__(name)

@@ -46,6 +46,7 @@ class Policy(Struct, frozen=True):
     revive: bool = True
     interpreter: str = sys.executable
     hidden: tuple[str, ...] = ()  # the folders that were kept out of `readable`
+    hypothesis: tuple[str, ...] = ()  # only for a contract: the folders to import that from
 
 
 def choose_policy(options: RunOptions, private: Iterable[str]) -> tuple[Policy, list[Problem]]:

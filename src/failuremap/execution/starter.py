@@ -1,5 +1,6 @@
 """Starts the processes of runs: forked from a server where that works, and else fresh."""
 
+import os
 import re
 from collections import Counter
 from collections.abc import Callable
@@ -74,5 +75,8 @@ class Starter:
     def command(self, mode: str, modules: tuple[str, ...]) -> list[str]:
         guards, readable, python = self.policy.guards, self.policy.readable, self.policy.interpreter
         libraries = readable_libraries(python, readable) if "landlock" in guards else []
-        terms = ",".join(guards), ",".join(modules), str(self.policy.landlock_version)
+        folders = self.policy.hypothesis
+        readable += tuple(os.path.join(folder, "hypothesis") for folder in folders[:1])
+        version = str(self.policy.landlock_version)
+        terms = ",".join(guards), ",".join(modules), os.pathsep.join(folders), version
         return [python, *PYTHON_FLAGS, LAUNCH, mode, *terms, *readable, *libraries]

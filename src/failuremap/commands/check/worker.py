@@ -28,7 +28,6 @@ class Worker(pipeline.Worker):
         super().__init__(setup)
         self.request = request
         self.reseeded: dict[int, Runner] = {}
-        self.mutant_runner = Runner(replace(setup.policy, revive=False))
 
     def runner_for(self, hash_seed: int) -> Runner:
         if hash_seed not in self.reseeded:
@@ -36,7 +35,8 @@ class Worker(pipeline.Worker):
         return self.reseeded[hash_seed]
 
     def close(self) -> None:
-        for runner in (self.runner, self.mutant_runner, *self.reseeded.values()):
+        super().close()
+        for runner in self.reseeded.values():
             runner.close()
 
     def check(self, folders: list[Folder]) -> list[tuple[CheckedMechanism, Outline]]:
@@ -68,7 +68,7 @@ class Worker(pipeline.Worker):
         mutants, not_loaded = None, 0
         if request.mutants:
             try:
-                mutants, not_loaded = try_mutants(mechanism, runs, environment, self.mutant_runner)
+                mutants, not_loaded = try_mutants(mechanism, runs, environment, self.local_runner)
             except ProblemError as error:
                 problems += error.problems
         return CheckedMechanism(
