@@ -38,7 +38,7 @@
     const { cdn } = heading.dataset;
     const button = Object.assign(document.createElement("button"), { className: "primary", textContent: "Try your fix" });
     const note = Object.assign(document.createElement("span"), { className: "note", role: "status" });
-    note.textContent = `Edit the code and run it in your browser. This loads Python, 13.5 MB, from ${cdn ? new URL(cdn).host : "this site"}.`;
+    note.textContent = `Edit the code and run it here. This loads Python, 13.5 MB, ${cdn ? `and an editor from ${new URL(cdn).host}` : "from this site"}.`;
     heading.nextElementSibling.className = "invitation";
     heading.nextElementSibling.replaceChildren(button, note);
     let opening;

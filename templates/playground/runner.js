@@ -70,8 +70,8 @@ class Python {
   }
 }
 
-export async function fetchCase(folder) {
-  const response = await fetch(`${folder}/case.json`, { cache: "no-cache" });
+export async function fetchCase(folder, signal) {
+  const response = await fetch(`${folder}/case.json`, { cache: "no-cache", signal });
   if (!response.ok) throw new Error(response.statusText);
   return response.text();
 }
@@ -82,7 +82,7 @@ export class Runner {
   #setup;
   #seconds;
   #onProgress;
-  #stopped = false;
+  #stopping;
 
   constructor(record, caseJson, runtime, scriptSeconds, onProgress) {
     const others = Object.entries(record.variants).filter(([, id]) => id !== record.id);
@@ -101,7 +101,7 @@ export class Runner {
   }
 
   stop() {
-    this.#stopped = true;
+    this.#stopping.abort(new Ended("stopped", "Stopped."));
     this.#python?.end();
   }
 
@@ -109,7 +109,7 @@ export class Runner {
   // line, and `timedOut` where there is more to run. The caller may leave it there for good, since
   // the Python that ran the source has then ended.
   async *run(source) {
-    this.#stopped = false;
+    this.#stopping = new AbortController();
     try {
       for (const variant of this.#variants) {
         const loads = yield* this.#runVariant(variant, source);
@@ -155,12 +155,14 @@ export class Runner {
 
   // Variants share a Python until one hangs or crashes it: a new one takes longer than they do.
   async #open(variant) {
-    const fetched = variant.caseJson ?? fetchCase(`../${variant.id}`).catch(() => {
+    const { signal } = this.#stopping;
+    const fetched = variant.caseJson ?? fetchCase(`../${variant.id}`, signal).catch(() => {
+      signal.throwIfAborted();
       throw new Error(`Variant ${variant.number} could not be fetched`);
     });
     const [python, caseJson] = await Promise.all([this.prepare(), fetched]);
     variant.caseJson = caseJson;
-    if (this.#stopped) python.end();
+    signal.throwIfAborted();
     return { python, ...await python.ask(STALL_SECONDS, ["open", caseJson]) };
   }
 

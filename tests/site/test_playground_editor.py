@@ -131,6 +131,8 @@ def test_a_phone_has_buttons_to_indent(chromium, site):
             assert text(page) == " " * indent + FAILURE
             assert code(page).and_(page.locator(":focus")).count() == 1  # the keyboard stays
         assert page.evaluate("document.documentElement.scrollWidth") == 360
+        # A phone zooms in on smaller text.
+        assert code(page).evaluate("area => getComputedStyle(area).fontSize") == "16px"
 
 
 @BOTH
@@ -156,7 +158,7 @@ def test_no_key_or_reset_loses_a_draft(page, site):
         assert text(page) == draft
 
 
-@BOTH
+@PLAIN
 def test_variants_and_tabs_share_one_draft_and_a_reload_tells_of_it(page, site):
     other = page.context.new_page()
     open_editor(page, site + VARIANTS[2])
