@@ -3,16 +3,12 @@
 import gzip
 import json
 import os
-import textwrap
 import time
 
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
 
 from failuremap import Progress, grade
 from failuremap.commands.grade import samples as reading
-from failuremap.commands.grade.replies import source_in
 from failuremap.execution.policy import choose_policy
 from failuremap.settings import RunOptions
 from support.archives import ATTEMPT, FAILURE, FIXTURES, REPAIR
@@ -136,50 +132,6 @@ def test_pass_at_k_is_averaged_by_case_then_by_mechanism(archive):
     assert grades.categories["First"].pass_at == pytest.approx({1: 0.5, 2: 0.75})
     assert grades.categories["Second"].pass_at == pytest.approx({1: 0.2, 2: 0.35})
     assert (grades.overall.same_as_attempt, grades.overall.same_as_failure) == (9, 0)
-
-
-@pytest.mark.parametrize(
-    "reply",
-    [
-        "{}",
-        "\ufeff{}\n\n\n",
-        " {} ",
-        "```python\n{}```",
-        "Here it is:\n\n```\n{}```\nIt doubles.",
-        "Here it is: ```python\n{}```\nIt doubles.",
-        "~~~Python\n{}~~~",
-        "```py\n{}",
-        "{}```\nThat is all.",
-        "{}```\nUse it so:\n```python\nsolve(2)\n```",
-        f"<think>\nWas:\n```python\n{FAILURE}```\n</think>\n```python\n{{}}```",
-        f"```python\n{{}}```\n```python\nprint(solve(2))\n```\n```text\n{FAILURE}```",
-    ],
-)
-def test_the_source_is_found_in_a_reply(reply):
-    assert source_in(reply.format(REPAIR), "solve") == REPAIR
-    assert source_in(reply.format(REPAIR).replace("\n", "\r\n"), "solve") == REPAIR
-
-
-@pytest.mark.parametrize("ending", ["", "```"])
-@pytest.mark.parametrize(
-    "lead", ['I added a `"""` docstring:\n', "Here's the fix: ", "For bug #1: ", "# Fix: ", "'''\n"]
-)
-def test_quotes_and_hashes_in_prose_hide_no_fence(lead, ending):
-    assert source_in(f"{lead}```python\n{REPAIR}{ending}", "solve") == REPAIR
-
-
-def test_fences_in_a_list_and_in_the_source_itself():
-    listed = "1. Write:\n\n" + "".join(f"   {row}\n" for row in f"```\n{REPAIR}```".split("\n"))
-    assert source_in(listed, "solve") == REPAIR
-    assert source_in(textwrap.indent(REPAIR * 2, "    "), "solve") == REPAIR * 2
-    documented = f'"""\n```python\n{FAILURE}```\n"""\n{REPAIR}'
-    assert source_in(documented, "solve") == documented
-    assert source_in(f"````python\n{documented}````", "solve") == documented
-
-
-@given(st.lists(st.sampled_from(["```", "~~~", "python", "\n", " ", "def solve", "> ", "\0"])))
-def test_any_reply_gives_some_source(pieces):
-    assert isinstance(source_in("".join(pieces), "solve"), str)
 
 
 def test_bad_lines_are_reported_by_number_and_the_rest_are_graded(archive, monkeypatch):

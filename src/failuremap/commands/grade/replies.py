@@ -1,71 +1,115 @@
-"""Finds the source in a model's reply."""
+"""Finds the source in a model's reply.
 
+The last definition of a name is the one that counts, right or wrong, since a reply tends to quote
+the faulty code and try drafts before it gives the repair.
+"""
+
+import builtins
 import re
-import textwrap
+from collections.abc import Iterator
 
-from markdown_it import MarkdownIt
+from failuremap.commands.grade.blocks import KEYWORDS, Block, bare, blocks_in
+from failuremap.commands.grade.chat import answer_in
 
-from failuremap.archive.python_text import NOT_CODE
-
-MARKDOWN = MarkdownIt("zero").enable(["fence", "list", "blockquote"]).disable("inline")
-FENCE = re.compile("```|~~~")
-# Models often open a block on the line of the sentence that introduces it.
-LATE_OPENING = re.compile(r"(?<=[^`\s])[ \t]?(```+py(?:thon3?)?)$", re.MULTILINE)
 DEFINITION = re.compile(
-    r"^(?:(?:(?:async +)?def|class) +(\w++)|(\w++) *(?::[^=\n]++)?=(?!=))", re.M
+    r"^(?:(?:(?:async +)?def|class) +(\w++)|(\w++(?:, *\w++)*+) *+(?::[^=\n]++)?=(?!=))", re.M
 )
-PYTHON = ("", "py", "python", "python3")
+IMPORT = re.compile(r"^[ \t]*+(?:from +[\w.]++ +)?import\b *+(\([^()]*+|[^\n;]*+)", re.M)
+# Whatever else binds a name at any depth: assignments, loops, parameters and keyword arguments.
+BINDING = re.compile(
+    r"^[\w \t,*()]++(?=(?::[^=\n]++)?=(?!=))|\b(?:for|lambda) [\w ,*()]{1,200}?(?= in |[:=])"
+    r"|\b(?:as|def|class) +\w++|\b\w++(?= *+:?=(?!=))",
+    re.MULTILINE,
+)
+SIGNATURE = re.compile(r"\bdef +\w++ *+(\([^()]*+)")
+PARAMETER = re.compile(r"[(,*]\s*+(\w++)(?=\s*+(?:[,:=]|$))")
+NAME = re.compile(r"(?<![\w.])[^\W\d]\w*+")
+FORMATTED = re.compile(r"(?<=\{)[^\W\d]\w*+")  # in an f-string, for all that we can tell
+FUTURE = re.compile(r"^from __future__ import [\w, ]++\n", re.MULTILINE)
+ELISION = re.compile(r"(?:# *)?(?:\.\.\.|…)")
+GIVEN = KEYWORDS | set(vars(builtins))
 
 
 def defined_names(source: str) -> tuple[str, ...]:
     """Those that it binds at the top level, imports aside."""
-    found = DEFINITION.findall(NOT_CODE.sub("_", source))
-    return tuple(dict.fromkeys(keyword or assigned for keyword, assigned in found))
+    found = DEFINITION.findall(bare(source))
+    return tuple(dict.fromkeys(NAME.findall(" ".join(map("".join, found)))))
+
+
+def mentioned_names(source: str) -> set[str]:
+    return set(NAME.findall(bare(source)))
 
 
 def source_in(reply: str, *names: str) -> str:
-    """The reply itself if it is Python, or else its last fenced block with most of these names.
+    """The code that defines these names, with what it needs of the reply's other blocks."""
+    text = reply.lstrip("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
+    whole, tagged = (blocks_in(each.rstrip() + "\n") for each in answer_in(text))
+    for blocks in (own(tagged), own(whole), whole):
+        if source := assembled(list(without_excerpts(blocks)), set(names)):
+            return source
+    return (own(whole) or whole or [Block("")])[-1].code
 
-    The last, because a reply tends to quote the faulty code before it gives the repair.
-    """
-    text = reply.lstrip("\ufeff").replace("\r\n", "\n").replace("\r", "\n").rstrip() + "\n"
-    # No file starts indented, but a completion often starts with a space.
-    if text.removesuffix(text.lstrip()).rpartition("\n")[2]:
-        text = (textwrap.dedent(text) if is_indented(text) else text).lstrip()
-    if not FENCE.search(text) or fences_are_quoted(text):
-        return text
-    text = LATE_OPENING.sub(r"\n\1", text)
-    fences = [token for token in MARKDOWN.parse(text) if token.type == "fence"]
-    if not fences or not fences[0].map:
-        return text
-    blocks = [each.content for each in fences]
-    python = [each.content for each in fences if each.info.strip().lower() in PYTHON]
-    # Where the prompt opened the block, the reply starts with code and only closes it.
-    lead = "\n".join(text.split("\n")[: fences[0].map[0]]) + "\n"
-    wanted = set(names)
-    counts = {
-        each: len(wanted.intersection(defined_names(each)))
-        for each in (*reversed(python), *reversed(blocks), lead)
+
+def own(blocks: list[Block]) -> list[Block]:
+    return [each for each in blocks if not each.aside]
+
+
+def without_excerpts(blocks: list[Block]) -> Iterator[str]:
+    """An explanation may repeat some lines of the answer, with dots for the others."""
+    seen: set[str] = set()
+    for block in blocks:
+        lines = {line.strip() for line in block.code.split("\n")}
+        shown = {line for line in lines if not ELISION.match(line)}
+        if shown == lines or not shown <= seen:
+            yield block.code
+        seen |= lines
+
+
+def assembled(blocks: list[str], wanted: set[str]) -> str:
+    """Empty if no block defines a wanted name. A draft that later blocks replace gives nothing."""
+    defined = [set(defined_names(code)) for code in blocks]
+    latest = {name: at for at, names in enumerate(defined) for name in names & wanted}
+    core = set(latest.values())
+    if not core or len(blocks) == 1:
+        return "".join(blocks[at] for at in core)
+    others = {
+        name: at
+        for at, code in enumerate(blocks)
+        if not defined[at] & wanted
+        for name in offered_names(code, defined[at], wanted)
     }
-    best = max(counts, key=counts.__getitem__)
-    return best if counts[best] else (python or blocks)[-1]
+    # A block that comes after the answer, and defines one of its helpers again, is a correction.
+    core |= {others[name] for at in core for name in defined[at] if others.get(name, at) > at}
+    bound = {name for at in core for name in defined[at] | imported_names(blocks[at])}
+    needed, waiting = set[int](), list(core)
+    while waiting:
+        missing = free_names(blocks[waiting.pop()]) - bound
+        found = {others.get(name, others.get("*")) for name in missing}
+        fresh = [at for at in found if at is not None and at not in core and at not in needed]
+        needed.update(fresh)
+        waiting += fresh
+    if len(order := sorted(needed) + sorted(core)) == 1:
+        return blocks[order[0]]
+    source = "\n".join(blocks[at] for at in order)
+    return "".join(FUTURE.findall(source)) + FUTURE.sub("", source)
 
 
-def is_indented(text: str) -> bool:
-    """Whether all of the code is, rather than its first line alone."""
-    lines = [line for line in NOT_CODE.sub("_", text).split("\n") if line.strip()]
-    first, *others = [len(line) - len(line.lstrip()) for line in lines]
-    return first in others and not (lines[0].rstrip("_ ").endswith(":") and others[0] == first)
+def offered_names(code: str, defined: set[str], wanted: set[str]) -> set[str]:
+    """A block that uses the answer is an example or a test, unless a function of it is needed."""
+    if mentioned_names(code) & wanted:
+        return {keyword for keyword, _ in DEFINITION.findall(bare(code)) if keyword}
+    return defined | imported_names(code)
 
 
-def fences_are_quoted(text: str) -> bool:
-    """Whether this is code with fences in its strings or comments, rather than prose."""
-    for piece in NOT_CODE.findall(text):
-        if piece[0] == "#":
-            if LATE_OPENING.search(piece):
-                return False
-            continue
-        quote = piece[:3] if piece.startswith(piece[0] * 3) else piece[0]
-        if not piece.removeprefix(quote).endswith(quote):  # an apostrophe, most likely
-            return False
-    return not re.search("`|~~~", NOT_CODE.sub("", text))
+def imported_names(source: str) -> set[str]:
+    items = (item.split() for found in IMPORT.findall(bare(source)) for item in found.split(","))
+    return {words[-1].lstrip("(").partition(".")[0] for words in items if words}
+
+
+def free_names(source: str) -> set[str]:
+    """Those that it uses and never binds, as far as patterns can tell."""
+    code = IMPORT.sub("", bare(source))
+    bound = set(NAME.findall(" ".join(BINDING.findall(code))))
+    bound.update(name for each in SIGNATURE.findall(code) for name in PARAMETER.findall(each))
+    used = {*NAME.findall(code), *FORMATTED.findall(source)}
+    return used - bound - imported_names(source) - GIVEN

@@ -80,14 +80,17 @@ class Candidate:
 
     def __init__(self, expected: Expectations, case_id: str, reply: str) -> None:
         self.expected, self.case_id = expected, case_id
-        self.too_long = len(reply) > REPLY_LENGTH
-        self.source = "" if self.too_long else source_in(reply, *expected.names)
+        if len(reply) > REPLY_LENGTH:
+            self.source, self.refusal = "", f"the reply is over {REPLY_LENGTH:,} characters long"
+        else:
+            self.source = source_in(reply, *expected.names)
+            self.refusal = "" if self.source else "the answer holds no code"
         self.runs: dict[str, Run] = {}
 
     def due(self) -> list[str]:
         """Its own case first; then the others, unless it has shown that it hangs or dies."""
         if not (own := self.runs.get(self.case_id)):
-            return [] if self.too_long else [self.case_id]
+            return [] if self.refusal else [self.case_id]
         if own.fault or own.observations[-1].outcome in FATAL:
             return []
         return [case_id for case_id in self.expected.fixtures if case_id not in self.runs]
@@ -118,7 +121,7 @@ class Candidate:
             for number, seen in misses(run):
                 kind = "timed out" if seen.outcome == "timeout" else "failed"
                 return f"{kind}: {case_id} {fixture(number, seen)}: {contrast(seen)}"
-        return f"failed: the reply is over {REPLY_LENGTH:,} characters long"
+        return f"failed: {self.refusal}"
 
     def same_as(self) -> list[str]:
         shown = {case_id: signature(run) for case_id, run in self.runs.items()}.items()
@@ -128,12 +131,12 @@ class Candidate:
 
 def judge(samples: Sequence[tuple[Expectations, str, str]], runner: RunsJobs) -> list[Verdict]:
     """Takes each one's expectations, case id and reply. All run at once, to fill a cluster."""
-    candidates: dict[tuple[str, str], Candidate] = {}
+    candidates: dict[tuple[str, str, str], Candidate] = {}
     order = []
     for sample in samples:
         candidate = Candidate(*sample)
         # Models repeat themselves, and the same code needs running only once.
-        order.append(key := (candidate.case_id, candidate.source))
+        order.append(key := (candidate.case_id, candidate.source, candidate.refusal))
         candidates.setdefault(key, candidate)
     while due := [
         (candidate, case_id) for candidate in candidates.values() for case_id in candidate.due()

@@ -1,0 +1,65 @@
+"""Takes from a raw reply what is not its answer: reasoning, and a chat template's tokens."""
+
+import re
+
+THOUGHT = r"(?:seed:)?(?:think|thinking|thought|reasoning|analysis|scratchpad)"
+OPENS = (
+    rf"<{THOUGHT}>|\[THINK\]|◁think▷|<\|(?:begin_of_thought|START_THINKING)\|>"
+    r"|<\|channel\|>analysis|<\|channel>thought"
+)
+CLOSES = (
+    rf"</{THOUGHT}>|\[/THINK\]|◁/think▷|<\|(?:end_of_thought|END_THINKING)\|>|<channel\|>"
+    r"|(?:<\|end\|><\|start\|>assistant)?<\|channel\|>final<\|message\|>|assistantfinal"
+)
+ENDS = (
+    r"<\|(?:endoftext|end_of_text|im_end|eot_id|eom_id|end|return|EOT|END_OF_TURN_TOKEN)\|>"
+    r"|</s>|<(?:seed:)?eos>|<end_of_turn>|<turn\|>|<｜end▁of▁sentence｜>"
+)
+OTHERS = (
+    r"<\|(?:im_start|start_header_id)\|>assistant|<start_of_turn>model|<[|｜][\w▁]{1,40}[|｜]>"
+    r"|<(?:s|bos|pad)>|^(?:<pre>)?<code>|</code>(?:</pre>)?$|^\[PYTHON\]|\[/PYTHON\]"
+)
+ANSWER = r"(?:answer|final_answer|solution)"
+# Code may hold any of these tokens as text. A quote after a word is an apostrophe.
+ON_A_LINE = (
+    r"""(?<![\w\\])[rRbBfF]{0,2}(?:"(?:[^"\\\n]|\\.)*+"|'(?:[^'\\\n]|\\.)*+'(?!\w))"""
+    r"|(?<!`)`[^`\n]++`(?!`)"
+)
+QUOTED = rf"""(?<!`)(?:"{{3}}[\s\S]*?"{{3}}|'{{3}}[\s\S]*?'{{3}})|{ON_A_LINE}|(?<!\S)# .*"""
+TOKEN = re.compile(
+    rf"{QUOTED}|(?P<opens>{OPENS})|(?P<closes>{CLOSES})|(?P<ends>{ENDS})|(?P<other>{OTHERS})"
+    rf"|(?P<answer><{ANSWER}>)|(?P<answered></{ANSWER}>)",
+    re.MULTILINE,
+)
+# Reasoning leaves docstrings and fences open, so only its lines are trusted to quote.
+END_OF_REASONING = re.compile(rf"{ON_A_LINE}|(?P<closes>{CLOSES})")
+
+
+def answer_in(reply: str) -> tuple[str, str]:
+    """What the model says outside its reasoning, and the last part of that in answer tags."""
+    said: list[str] = []
+    at, tagged = 0, slice(0, 0)
+    start = 0  # of the text that is not yet in `said`
+    while found := TOKEN.search(reply, at):
+        kind, at = found.lastgroup, found.end()
+        if not kind:
+            continue
+        said += [reply[start : found.start()], "\n"]
+        if kind == "opens":
+            at = end_of_reasoning(reply, at)
+        elif kind == "closes":  # the prompt opened it
+            said, tagged = [], slice(0, 0)
+        elif kind == "ends":  # what follows is padding, or a conversation that it made up
+            at = len(reply)
+        elif kind == "answer":
+            tagged = slice(len(said), None)
+        elif kind == "answered" and tagged.stop is None:
+            tagged = slice(tagged.start, len(said))
+        start = at
+    said.append(reply[start:])
+    return "".join(said), "".join(said[tagged])
+
+
+def end_of_reasoning(reply: str, start: int) -> int:
+    closings = (each.end() for each in END_OF_REASONING.finditer(reply, start) if each.lastgroup)
+    return next(closings, len(reply))
