@@ -52,10 +52,18 @@ def without_python(browser, **options):
         assert own_errors(page) == []
 
 
-@pytest.fixture
-def page(chromium):
+@pytest.fixture(scope="module")
+def shared(chromium):
     with without_python(chromium) as page:
         yield page
+
+
+@pytest.fixture
+def page(shared):
+    """One tab for most tests, since a new profile is slow to start."""
+    yield shared
+    shared.evaluate("localStorage.clear()")
+    assert own_errors(shared) == []
 
 
 def press(page, *keys):
@@ -111,7 +119,7 @@ def test_a_changed_file_of_the_component_is_refused_for_the_plain_editor(page, s
     address = codemirror.MODULES["crelt"]["url"]
     answer = {"body": "export default self.tampered = 1", "content_type": "text/javascript"}
     allowed = {"Access-Control-Allow-Origin": "*"}
-    page.route(address, lambda route: route.fulfill(**answer, headers=allowed))
+    page.route(address, lambda route: route.fulfill(**answer, headers=allowed), times=1)
     open_editor(page, site + CASE)
     page.get_by_text("The code editor could not be loaded").wait_for()
     assert (page.locator("textarea").input_value(), page.evaluate("self.tampered")) == (
@@ -202,10 +210,14 @@ def test_drafts_kept_for_single_cases_and_by_a_sleeping_tab_survive(page, site):
 
 @PLAIN
 def test_a_browser_that_refuses_storage_is_said_to_and_reset_is_still_safe(page, site):
-    page.add_init_script("Storage.prototype.setItem = () => { throw new Error('full') }")
     open_editor(page, site + CASE)
+    page.evaluate("() => { Storage.prototype.setItem = () => { throw new Error('full') } }")
     write(page, "pass")
     page.get_by_text("This browser does not save the draft").wait_for()
     button(page, "Reset").click()
     button(page, "Restore draft").click()
     assert text(page) == "pass"
+    with page.expect_event("dialog") as warned:
+        page.once("dialog", lambda dialog: dialog.accept())
+        page.reload()
+    assert warned.value.type == "beforeunload"
