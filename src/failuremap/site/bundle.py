@@ -56,37 +56,30 @@ def bundle_files(record: Record, case_json: bytes) -> dict[str, bytes]:
     return {**files, "SHA256SUMS": sums.encode()}
 
 
-def python_of(record: Record) -> str:
+def commands(record: Record) -> dict[str, int | None]:
+    """Those that repeat the record in its bundle. Each run's has its exit code."""
     wanted = record.environment.python if record.environment else ""
-    return "python" + ".".join(wanted.split(".")[:2])
-
-
-def command(record: Record) -> str:
-    """What runs an implementation in the bundle, given its file."""
-    if not TRAITS[record.form].harnessed:
-        return python_of(record)
-    return f"{python_of(record)} {HARNESS}" + " --install" * bool(record.recorded.packages)
-
-
-def setup_commands(record: Record) -> list[str]:
-    """A script has no harness to install its packages."""
-    by_hand = record.recorded.packages and not TRAITS[record.form].harnessed
-    return [f"{python_of(record)} -m pip install -r {REQUIREMENTS}"] if by_hand else []
+    run = "python" + ".".join(wanted.split(".")[:2])
+    lines: dict[str, int | None] = {"sha256sum -c SHA256SUMS": None}
+    if TRAITS[record.form].harnessed:
+        run += f" {HARNESS} --install" if record.recorded.packages else f" {HARNESS}"
+    elif record.recorded.packages:
+        lines[f"{run} -m pip install -r {REQUIREMENTS}"] = None
+    return lines | {
+        f"{run} {name}.py": each.exit_code for name, each in record.implementations.items()
+    }
 
 
 def readme(record: Record) -> str:
-    runs = (
-        f"{command(record)} {name}.py    # exits {each.exit_code}"
-        for name, each in record.implementations.items()
-    )
-    commands = "".join(
-        f"    {line}\n" for line in ("sha256sum -c SHA256SUMS", *setup_commands(record), *runs)
+    lines = "".join(
+        f"    {line}\n" if code is None else f"    {line}    # exits {code}\n"
+        for line, code in commands(record).items()
     )
     needs = f"the packages of {REQUIREMENTS}" if record.recorded.packages else "nothing installed"
     return (
         f"# {record.id}\n\n"
         "case.json has the contract and what each implementation was seen to do, on Python "
-        f"{record.recorded.python}.\nTo see it for yourself, with {needs}:\n\n{commands}\n"
+        f"{record.recorded.python}.\nTo see it for yourself, with {needs}:\n\n{lines}\n"
         f"To try a fix, change a copy of {FAILURE}.py and run it in the same way.\n"
         "Nothing here is sandboxed, so read the code before you run it.\n"
     )

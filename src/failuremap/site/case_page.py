@@ -6,11 +6,13 @@ from typing import NamedTuple
 
 from markupsafe import Markup
 
-from failuremap.model import FAILURE, REPAIR, File, Form, Implementation, Record, Site
-from failuremap.site import markdown, results
+from failuremap.model import FAILURE, REPAIR, File, Form, Implementation, Record, Site, Stretches
+from failuremap.site import markdown, playground, results
 from failuremap.site.addresses import FOLLOWED, case_path, resolve, root_of
+from failuremap.site.bundle import commands
 from failuremap.site.forms import VIEWS
-from failuremap.site.highlight import Stretch, colours, listing
+from failuremap.site.highlight import colours, listing
+from failuremap.site.shared_files import shared_listings
 from failuremap.site.theme import page_sources, render
 from failuremap.site.unified_diff import Diff, diff
 
@@ -50,8 +52,13 @@ def case_pages(site: Site, records: Sequence[Record]) -> Iterator[File]:
         return diff(before, after, colours(divide(before)), colours(divide(after)))
 
     @cache
-    def lay_out(form: Form, source: str, name: str, marked: frozenset[int]) -> Markup:
-        return listing(VIEWS[form].stretches(source), _anchor(name), marked)
+    def lay_out(
+        form: Form, source: str, name: str, marked: frozenset[int], unreached: Stretches
+    ) -> Markup:
+        unreached = tuple(
+            each for each in unreached if not any(each[0] <= at <= each[1] for at in marked)
+        )
+        return listing(VIEWS[form].stretches(source, unreached), _anchor(name), marked)
 
     def shown(record: Record, name: str, rows: results.Rows) -> Shown:
         run, failure = record.implementations[name], record.implementations[FAILURE]
@@ -67,7 +74,7 @@ def case_pages(site: Site, records: Sequence[Record]) -> Iterator[File]:
             heading=_heading(name, record),
             prose=prose(words),
             diff=changed,
-            listing=lay_out(record.form, run.source, name, marked),
+            listing=lay_out(record.form, run.source, name, marked, run.unreached),
             table=rows,
             open_rows=rows.joined(folded=False),
             folded_rows=rows.joined(folded=True),
@@ -92,19 +99,13 @@ def case_pages(site: Site, records: Sequence[Record]) -> Iterator[File]:
             form=VIEWS[record.form],
             nearby=[case_id or None for _, case_id in _nearby(record, NEARBY)],
             variants=[(number, id and case_path(id)) for number, id in _nearby(record, reach)],
-            listings=further_listings(record),
+            listings=shared_listings(record),
+            column_names=("Input",) * bool(given) + VIEWS[record.form].COLUMNS,
+            commands=commands(record),
+            no_playground=playground.obstacle(record),
             implementations=[shown(record, name, each) for name, each in rows.items()],
             sources=[(source, bool(FOLLOWED.match(source))) for source in record.sources],
         )
-
-
-def further_listings(record: Record) -> list[tuple[str, Markup]]:
-    """The name and listing of each file that the implementations share."""
-    view, shown = VIEWS[record.form], []
-    for number, (name, text) in enumerate(view.shared_files(record).items(), 1):
-        stretches = view.stretches(text) if name.endswith(".py") else [Stretch(text, is_data=True)]
-        shown.append((name, listing(stretches, f"s{number}-", ())))
-    return shown
 
 
 def _nearby(record: Record, reach: int) -> list[tuple[str, str]]:

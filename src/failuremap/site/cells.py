@@ -22,6 +22,7 @@ OUTCOMES = {
     "crashed": "Crashed",
 }
 LONG = 240  # characters: a longer value is folded
+ROOMY = 420  # the same, for the first failing fixture
 PREVIEW = 80
 # Stand for a mark's two ends until the text is escaped. Python writes neither in a value.
 START, END = "\ufdd0", "\ufdd1"
@@ -59,8 +60,23 @@ def result_row(head: str, seen: "Observation", fixture: "Fixture", remark: str =
     )
 
 
-def notes(seen: "Observation") -> str:
-    html = f"<div class=note>{escape(seen.detail)}</div>" if seen.detail else ""
+def value_texts(seen: "Observation", fixture: "Fixture") -> tuple[str, ...]:
+    """What the cells between a row's input and its outcome say, notes aside."""
+    return python_text(seen.actual), python_text(seen.expected)
+
+
+def specimen_values(seen: "Observation", fixture: "Fixture", call: str) -> tuple[str, str, str]:
+    """The input, actual and expected value of a miss, as HTML for a card."""
+    actual, expected = contrasted(seen.actual, seen.expected, fixture.get("tolerance", 0))
+    return (
+        cell(call, ROOMY),
+        cell(actual, ROOMY) + notes(seen),
+        cell(expected, ROOMY) + tolerance_note(fixture),
+    )
+
+
+def notes(seen: "Observation", detail: bool = True) -> str:
+    html = f"<div class=note>{escape(seen.detail)}</div>" if seen.detail and detail else ""
     if seen.printed:
         html += (
             "<details class=note><summary>Printed output</summary>"
@@ -105,7 +121,7 @@ def contrasted(actual: Any, expected: Any, tolerance: float = 0) -> tuple[str, s
         return _dicts(actual, expected, tolerance)
     one, other = _text(actual), _text(expected)
     if type(actual) is type(expected) is str:
-        return _strings(one, other)
+        return marked_apart(one, other)
     return _mark(one), _mark(other)
 
 
@@ -158,7 +174,7 @@ def _dicts(actual: dict[str, Any], expected: dict[str, Any], tolerance: float) -
     return text(actual, 0), text(expected, 1)
 
 
-def _strings(one: str, other: str) -> tuple[str, str]:
+def marked_apart(one: str, other: str) -> tuple[str, str]:
     head = len(commonprefix([one, other]))
     tail = len(commonprefix([one[head:][::-1], other[head:][::-1]]))
     if 3 * (head + tail - 2) < min(len(one), len(other)):  # what they share is chance

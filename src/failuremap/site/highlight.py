@@ -31,6 +31,7 @@ TAGS = {
     "Token.Name.Function": ("<span class=f>", "</span>"),
     "Token.Name.Class": ("<span class=f>", "</span>"),
 }
+LEAST_FOLD = 4  # lines: fewer take no more room than a fold's title
 CLOSING = dict(TAGS.values()) | {"": ""}
 
 
@@ -60,15 +61,33 @@ def listing(stretches: Iterable[Stretch], anchor: str, marked: Collection[int]) 
         last = first + text.count("\n") - 1
         if title:
             where = f"line {first}" if first == last else f"lines {first} to {last}"
-            body = _data(text, f"{anchor}{first}") if is_data else _pre(numbered(text, first))
+            body = (
+                data_listing(text, f"{anchor}{first}") if is_data else _pre(numbered(text, first))
+            )
             blocks += [_pre(lines), f"<details><summary>{title}, {where}</summary>{body}</details>"]
             lines = []
         elif is_data:
-            blocks, lines = [*blocks, _pre(lines), _data(text, f"{anchor}{first}")], []
+            blocks, lines = [*blocks, _pre(lines), data_listing(text, f"{anchor}{first}")], []
         else:
             lines += numbered(text, first)
         first = last + 1
     return Markup("".join(blocks) + _pre(lines))
+
+
+def folded(source: str, places: Iterable[tuple[int, int]], title: str) -> list[Stretch]:
+    """With the lines from each first to each last folded. Neighbours share one fold."""
+    lines = [f"{line}\n" for line in source.split("\n")[:-1]]
+    folds: list[list[int]] = []
+    for first, last in sorted(places):
+        if folds and not "".join(lines[folds[-1][1] : max(first - 1, 0)]).strip():
+            folds[-1][1] = max(last, folds[-1][1])
+        elif first > 0:
+            folds.append([first - 1, last])
+    parts, done = [], 0
+    for start, stop in (fold for fold in folds if fold[1] - fold[0] >= LEAST_FOLD):
+        parts += [Stretch("".join(lines[done:start])), Stretch("".join(lines[start:stop]), title)]
+        done = stop
+    return [part for part in (*parts, Stretch("".join(lines[done:]))) if part.text]
 
 
 def colours(stretches: Iterable[Stretch]) -> list[str]:
@@ -112,7 +131,7 @@ def _pre(lines: list[str]) -> str:
 
 
 @lru_cache(maxsize=8)
-def _data(text: str, anchor: str) -> str:
+def data_listing(text: str, anchor: str) -> str:
     return f"<pre id={anchor} class=data>{escape_code(text)}</pre>"
 
 

@@ -4,7 +4,6 @@ from dataclasses import dataclass, field
 from html.parser import HTMLParser
 from typing import NamedTuple
 
-from failuremap.execution.harness.values import python_text
 from failuremap.model import FAILURE, Record
 from failuremap.site.cells import OUTCOMES
 from failuremap.site.forms import VIEWS
@@ -93,8 +92,10 @@ def _wrong(shown: ShownImplementation, record: Record, name: str, given: list[st
     wrong = [what for what, (one, other) in pairs.items() if one != other]
     for row, at in zip(shown.rows, order, strict=False):
         number, seen = at + 1, run.observations[at]
-        values = python_text(seen.actual), python_text(seen.expected)
-        recorded = seen.check or str(number), *values, OUTCOMES[seen.outcome]
+        values = VIEWS[record.form].value_texts(
+            seen, record.fixtures[at] if record.fixtures else {}
+        )
+        recorded = (seen.check or str(number), *values, OUTCOMES[seen.outcome], "")[:4]
         for column, one, other in zip(Row._fields, row, recorded, strict=True):
             if one != visible(other):
                 wrong.append(f'another "{column}" in row {number}')

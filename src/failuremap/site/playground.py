@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from failuremap.execution.standalone import check_program
-from failuremap.model import File, Part, ReadRecord, Site
+from failuremap.model import TRAITS, File, Part, ReadRecord, Record, Site
 from failuremap.site import codemirror
 
 PACKAGE = Path(__file__).parents[1]
@@ -18,6 +18,16 @@ SHARED = ("execution/harness/script", "text", "site/cells", "site/diff", "site/e
 def parts(site: Site) -> Iterator[Part]:
     if site.settings.playground.enabled:
         yield Part("playground", modules, themed=False)
+
+
+def obstacle(record: Record) -> str:
+    """Why the playground cannot run this case, or nothing."""
+    needs = record.environment
+    if not TRAITS[record.form].playable:
+        return f"its tests need {record.form}"
+    if needs and needs.packages:
+        return f"it needs {', '.join(needs.packages)}"
+    return f"it needs Python {needs.python}" if needs and needs.python else ""
 
 
 def modules(site: Site, read_record: ReadRecord) -> Iterator[File]:

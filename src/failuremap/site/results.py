@@ -8,15 +8,8 @@ from markupsafe import Markup
 
 from failuremap.execution.harness.values import equal
 from failuremap.model import FAILURE, REPAIR, TRAITS, Observation, Record
-from failuremap.site.cells import (
-    OUTCOMES,
-    cell,
-    contrasted,
-    notes,
-    result_row,
-    row_head,
-    tolerance_note,
-)
+from failuremap.site.cells import OUTCOMES, row_head
+from failuremap.site.forms import VIEWS
 
 # By whether the failure passed, and whether the fix did.
 MOVES = {
@@ -31,7 +24,6 @@ REMARKS = {
     False: "<p class=doubt>The script calls this failed, but the recorded values are equal.</p>",
 }
 FLAT = (str, int, bool)  # equal values of one of these types are written alike
-ROOMY = 420  # characters that the first failing fixture shows unfolded
 
 
 class Tally(NamedTuple):
@@ -70,7 +62,7 @@ class Rows(NamedTuple):
 
 
 def remark(record: Record, seen: Observation) -> str:
-    if TRAITS[record.form].judges_itself and seen.passed != equal(seen.actual, seen.expected):
+    if not TRAITS[record.form].harnessed and seen.passed != equal(seen.actual, seen.expected):
         return REMARKS[seen.passed]
     return ""
 
@@ -90,24 +82,18 @@ def specimen(record: Record, inputs: list[str]) -> Specimen:
     observations = record.implementations[FAILURE].observations
     at, seen = next((at, seen) for at, seen in enumerate(observations) if not seen.passed)
     fixture = record.fixtures[at] if record.fixtures else {}
-    actual, expected = contrasted(seen.actual, seen.expected, fixture.get("tolerance", 0))
     given = inputs[at] if inputs else ""
     call = f"{record.entry}({given})" if record.entry else given
-    return Specimen(
-        at + 1,
-        seen.check,
-        seen.outcome,
-        Markup(cell(call, ROOMY)) if call else None,
-        Markup(cell(actual, ROOMY) + notes(seen)),
-        Markup(cell(expected, ROOMY) + tolerance_note(fixture)),
-    )
+    typed, actual, expected = map(Markup, VIEWS[record.form].specimen_values(seen, fixture, call))
+    return Specimen(at + 1, seen.check, seen.outcome, typed or None, actual, expected)
 
 
 def tables(record: Record, inputs: list[str]) -> tuple[dict[str, Rows], Markup]:
     """The rows of each implementation's results, and those of the matrix that compares them."""
     rows = {name: Rows([], []) for name in sorted(record.implementations, key=_order)}
     runs = [(record.implementations[name].observations, *rows[name]) for name in rows]
-    matrix, self_judged = [], TRAITS[record.form].judges_itself
+    matrix, self_judged = [], not TRAITS[record.form].harnessed
+    result_row = VIEWS[record.form].result_row
     for at, first in enumerate(record.implementations[FAILURE].observations):
         fixture = record.fixtures[at] if record.fixtures else {}
         head = row_head(at, first, inputs[at] if inputs else None)

@@ -23,7 +23,7 @@ from failuremap.settings import Needs
 from failuremap.text import visible
 
 NO_MODULE = re.compile(
-    r"(docs?|examples?|benchmarks?|scripts|tools|\.[^/]*)/.*|(setup|noxfile|tasks|(.*/)?conftest)\.py"
+    r"(docs?|examples?|benchmarks?|scripts|tools|\.[^/]*)/.*|(setup|noxfile|(.*/)?(conftest|_version))\.py"
 )
 VERSION_LINE = re.compile(r"^_*version\w* *[:=].*\n", re.IGNORECASE | re.MULTILINE)
 TRAILER = re.compile(r"^[\w-]+-by: .*\n?", re.IGNORECASE | re.MULTILINE)  # with people's addresses

@@ -6,9 +6,9 @@ from collections.abc import Iterator
 
 from failuremap.model import FAILURE, Record
 from failuremap.site import markdown, results
-from failuremap.site.case_page import further_listings
 from failuremap.site.escaping import escape, title_html
 from failuremap.site.page_reader import ShownCase, disagreements, read_case_page, shown_inputs
+from failuremap.site.shared_files import shared_listings
 from failuremap.site.unified_diff import diff
 from failuremap.text import visible
 
@@ -64,7 +64,7 @@ def evidence(record: Record, read: ShownCase, tables: bool) -> Iterator[Passage]
         yield what, (box, '<dd class="expected">', "</dd>"), first.expected
         if first.input:
             yield what, (box, "<dt>Input</dt><dd>", "</dd>"), first.input
-    for number, (file, listing) in enumerate(further_listings(record), 1):
+    for number, (file, listing) in enumerate(shared_listings(record), 1):
         yield f"the listing of {file}", (f'data-listing="{number}">', "</div>"), listing
     for name, each in record.implementations.items():
         if tables:  # adds the messages, printed output and tolerances beside the values

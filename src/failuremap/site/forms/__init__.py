@@ -1,31 +1,41 @@
-"""How each form appears on a page and in a bundle."""
+"""How each form appears on a page."""
 
 from typing import Protocol
 
-from failuremap.model import Form, Record
-from failuremap.site.forms import function, script
+from failuremap.model import Fixture, Form, Observation, Record, Stretches
+from failuremap.site.forms import examples, function, pytest, script
 from failuremap.site.highlight import Stretch
 
 
 class View(Protocol):
-    COMMAND: str  # runs an implementation in the bundle
+    COLUMNS: tuple[str, ...]  # of the results, between a fixture's input and its outcome
+    COMMAND: str  # for a template that has no use for `commands`
     PRINTED: str  # says when an implementation's own output was printed
 
     def inputs(self, record: Record, named: bool = True) -> list[str]:
-        """The text of each fixture's input, or none at all where they are not known.
+        """The text of each fixture's input, or none at all where they have no column.
 
         Pages of earlier releases have it without the arguments' names.
         """
 
-    def stretches(self, source: str) -> list[Stretch]:
+    def stretches(self, source: str, unreached: Stretches = ()) -> list[Stretch]:
         """The source in parts, of which a listing folds those that have a title."""
 
-    def shared_files(self, record: Record) -> dict[str, str]:
-        """Texts by file name, which the page folds under the failure's listing."""
+    def result_row(self, head: str, seen: Observation, fixture: Fixture, remark: str = "") -> str:
+        """`head` has the cells of the label and the input."""
 
-    def bundle_files(self, record: Record) -> dict[str, bytes]:
-        """What a bundle needs beside the sources and the record."""
+    def value_texts(self, seen: Observation, fixture: Fixture) -> tuple[str, ...]:
+        """What that row says in each of COLUMNS, notes aside."""
+
+    def specimen_values(
+        self, seen: Observation, fixture: Fixture, call: str
+    ) -> tuple[str, str, str]:
+        """The input, actual and expected value of a miss, as HTML. The first may be empty."""
 
 
-VIEWS: dict[Form, View] = {"function": function, "script": script}
-VIEWS |= {"examples": script, "pytest": script}
+VIEWS: dict[Form, View] = {
+    "function": function,
+    "examples": examples,
+    "pytest": pytest,
+    "script": script,
+}

@@ -5,12 +5,15 @@ from collections.abc import Iterator
 from functools import lru_cache
 from typing import Any
 
-from failuremap.archive.python_text import literal, parameters
+from failuremap.archive.python_text import parameters
+from failuremap.execution.harness.literals import literal
 from failuremap.execution.harness.values import TooLargeError, equal, plain
-from failuremap.model import FAILURE, Record
+from failuremap.model import FAILURE, Record, Stretches
+from failuremap.site import cells
 from failuremap.site.cells import written
 from failuremap.site.highlight import STRING, Stretch
 
+COLUMNS: tuple[str, ...] = ("Actual", "Expected")
 COMMAND = "python"
 PRINTED = "by the script"
 # An assignment of brackets, with the indented lines and closing brackets that continue it.
@@ -25,16 +28,14 @@ TABLE_LOOP = re.compile(
 )
 MOST_LOOPS = 8  # over tables; each may cost a reading of its table
 
-
-def bundle_files(record: Record) -> dict[str, bytes]:
-    return {}
-
-
-def shared_files(record: Record) -> dict[str, str]:
-    return {}
+result_row, value_texts, specimen_values = (
+    cells.result_row,
+    cells.value_texts,
+    cells.specimen_values,
+)
 
 
-def stretches(source: str) -> list[Stretch]:
+def stretches(source: str, unreached: Stretches = ()) -> list[Stretch]:
     # Variants differ in one line, so the text on either side of it is done once.
     return [each for piece in VARIANT_LINE.split(source, maxsplit=1) for each in _divided(piece)]
 
