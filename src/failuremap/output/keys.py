@@ -14,7 +14,7 @@ from failuremap.execution.policy import Policy
 from failuremap.model import Listing, Part, Site
 
 PACKAGE = Path(__file__).parents[1]
-LIBRARIES = ("jinja2", "markupsafe", "markdown-it-py", "msgspec", "pagefind_bin", "pygments")
+LIBRARIES = ("jinja2", "markupsafe", "markdown-it-py", "msgspec", "pygments")
 
 
 def key(*values: object) -> str:

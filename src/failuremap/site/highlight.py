@@ -85,6 +85,8 @@ def folded(source: str, places: Iterable[tuple[int, int]], title: str) -> list[S
             folds.append([first - 1, last])
     parts, done = [], 0
     for start, stop in (fold for fold in folds if fold[1] - fold[0] >= LEAST_FOLD):
+        while stop < len(lines) and not lines[stop].strip():
+            stop += 1
         parts += [Stretch("".join(lines[done:start])), Stretch("".join(lines[start:stop]), title)]
         done = stop
     return [part for part in (*parts, Stretch("".join(lines[done:]))) if part.text]
