@@ -83,6 +83,6 @@
     document.head.append(script);
   };
   if (location.protocol === "file:") box.placeholder = "From disk: case ids only";
-  if (box.closest("main") || box === document.activeElement) loadSearch();
+  if (box.closest("main") || box === document.activeElement || history.state?.search) loadSearch();
   else box.addEventListener("focus", loadSearch, { once: true });
 })();

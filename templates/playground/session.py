@@ -6,12 +6,14 @@ All that depends on the form is in its class, and FORMS lists them.
 """
 
 import ast
+import importlib
+import inspect
 import json
 import os
 import random
 import sys
 import warnings
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from copy import deepcopy
 from functools import cache
 from types import SimpleNamespace
@@ -20,6 +22,7 @@ import check
 
 from failuremap.execution.harness.script import ProtocolError, read_verdict
 from failuremap.site.cells import call_arguments, result_row, row_head
+from failuremap.site.transcript import transcript_row, uncoloured
 from failuremap.text import visible
 
 FILENAME = "fix.py"
@@ -39,10 +42,12 @@ class Session:
         self.run = None
 
     def answer(self, method, *arguments):
+        """JSON, or a coroutine that gives it: a page's event loop cannot be waited for."""
         try:
-            return json.dumps(getattr(self if method == "open" else self.run, method)(*arguments))
+            found = getattr(self if method == "open" else self.run, method)(*arguments)
         except check.LoadError as error:
-            return json.dumps(self.run.fault(*error.args))
+            found = self.run.fault(*error.args)
+        return as_json(found) if inspect.iscoroutine(found) else json.dumps(found)
 
     def open(self, case_json):
         sys.stdout, sys.stderr = self.streams  # whatever the variant before did with them
@@ -73,11 +78,12 @@ class Run:
             "printed": shown(self.output() if output is None else output),
         }
 
-    def enter(self, function, *arguments):
-        """Run the reader's code under its own limit on digits, which is lower than ours."""
+    @contextmanager
+    def entered(self):
+        """For the reader's code, under its own limit on digits, which is lower than ours."""
         sys.set_int_max_str_digits(self.digits)
         try:
-            return function(*arguments)
+            yield
         finally:
             self.digits = sys.get_int_max_str_digits()
             sys.set_int_max_str_digits(check.MAX_DIGITS)
@@ -85,11 +91,12 @@ class Run:
     def execute(self, code, module):
         module.__file__, sys.argv = FILENAME, [FILENAME]
         sys.modules[module.__name__] = module
-        self.enter(exec, code, module.__dict__)
+        with self.entered():
+            exec(code, module.__dict__)
 
 
 class FixtureRun(Run):
-    """Where the record holds the fixtures, and the harness judges. A form adds `report`, `row`."""
+    """Where the record holds the fixtures, and the harness judges. A form adds `observe`."""
 
     WORDS = {
         "columns": ["Boundary fixture", "Input", "Actual", "Expected", "Outcome"],
@@ -98,9 +105,13 @@ class FixtureRun(Run):
     }
 
     def load(self, source):
-        code, self.module = check.compile_source(source, FILENAME), type(sys)("case")
+        self.code, self.module = check.compile_source(source, FILENAME), type(sys)("case")
+        self.room = self.case["limits"]["result_kb"] << 10
+        if files := self.case.get("shared_files"):
+            check.set_scene({"files": files})
+            importlib.invalidate_caches()
         try:
-            self.execute(code, self.module)
+            self.execute(self.code, self.module)
         except BaseException as error:
             report = check.describe(error, FILENAME)
             return self.fault(f"does not load: {report['detail']}", report["line"])
@@ -109,8 +120,28 @@ class FixtureRun(Run):
             return self.fault(f"defines no function named {entry}")
         return {"printed": shown(self.output())}
 
+
+class FunctionRun(FixtureRun):
     def observe(self, at):
-        sent = self.enter(self.report, deepcopy(self.case["fixtures"][at]))
+        function = self.module.__dict__.get(self.case["entry"])
+        given = deepcopy(check.given(self.case["fixtures"][at]))
+        inner = inspect.unwrap(function)
+        if inspect.iscoroutinefunction(inner) or inspect.isasyncgenfunction(inner):
+            return self.observe_async(at, function, given)
+        with self.entered():
+            sent = check.call(function, given, FILENAME, self.room)
+        return self.judged(at, check.parse_report(sent.encode()), self.output())
+
+    async def observe_async(self, at, function, given):
+        with self.entered():
+            try:
+                arguments, keywords = given if type(given) is tuple else (given, {})
+                value = function(*arguments, **keywords)
+                if check.is_own_async(value, function):
+                    value = await check.awaited(value)
+                sent = check.call(lambda: value, [], FILENAME, self.room)
+            except BaseException as error:
+                sent = json.dumps(check.describe(error, FILENAME))
         return self.judged(at, check.parse_report(sent.encode()), self.output())
 
     def stopped(self, at, outcome, detail, output):
@@ -120,19 +151,45 @@ class FixtureRun(Run):
     def judged(self, at, report, output):
         fixture, error = self.case["fixtures"][at], visible(report["detail"])
         seen = observation(check.observe(fixture, report, output, NO_SCRATCH))
-        line = None if seen.passed else report.get("line")
-        return {"rows": [row(self.row(at, seen, fixture), seen)], "line": line, "error": error}
-
-
-class FunctionRun(FixtureRun):
-    def report(self, fixture):
-        function = self.module.__dict__.get(self.case["entry"])
-        room = self.case["limits"]["result_kb"] << 10
-        return check.call(function, check.arguments(fixture), FILENAME, room)
-
-    def row(self, at, seen, fixture):
         names = parameters(self.case["implementations"]["failure"]["source"], self.case["entry"])
-        return result_row(row_head(at, seen, call_arguments(fixture, names)), seen, fixture)
+        html = result_row(row_head(at, seen, call_arguments(fixture, names)), seen, fixture)
+        line = None if seen.passed else report.get("line")
+        return {"rows": [row(html, seen)], "line": line, "error": error}
+
+
+class ExampleRun(FixtureRun):
+    WORDS = FixtureRun.WORDS | {"columns": ["Boundary fixture", "Transcript", "Outcome"]}
+
+    def __init__(self, *arguments):
+        super().__init__(*arguments)
+        importlib.import_module("doctest")  # which takes seconds here, and is not a fixture's time
+
+    async def observe(self, at):
+        fixture, sent, stdout = self.case["fixtures"][at], [], sys.stdout
+        statements = check.ExampleRules().given(fixture)
+        try:
+            with self.entered():
+                prompt = check.Prompt(self.code, statements, FILENAME, self.room)
+                sent.append(await prompt.converse(sent.append))
+        finally:
+            sys.stdout = stdout
+        reports = [check.parse_report(each.encode()) for each in sent]
+        pairs = zip(fixture["statements"], reports, strict=True)
+        steps = [check.read_step(*pair, NO_SCRATCH) for pair in pairs]
+        seen = observation(check.judge_example(fixture, steps, shown(self.output())))
+        lines = ((reports[each]["value"].get("line"), steps[each][2]) for each in seen.wrong)
+        line, error = next((pair for pair in lines if pair[0]), (None, ""))
+        return self.answer(at, seen) | {"line": line, "error": visible(error)}
+
+    def stopped(self, at, outcome, detail, output):
+        """The worker before this one took with it how far the fixture had got."""
+        fields = {"check": self.case["fixtures"][at]["label"], "actual": [], "passed": False}
+        fields |= {"outcome": outcome, "detail": detail, "printed": shown(output.to_bytes())}
+        return self.answer(at, observation(fields))
+
+    def answer(self, at, seen):
+        html = transcript_row(row_head(at, seen), seen, self.case["fixtures"][at], uncoloured)
+        return {"rows": [row(html, seen)]}
 
 
 class ScriptRun(Run):
@@ -171,7 +228,11 @@ class ScriptRun(Run):
         return row(result_row(row_head(at, seen), seen, {}, DISPUTED * disputed), seen, disputed)
 
 
-FORMS = {"function": FunctionRun, "script": ScriptRun}
+FORMS = {"function": FunctionRun, "examples": ExampleRun, "script": ScriptRun}
+
+
+async def as_json(answer):
+    return json.dumps(await answer)
 
 
 @cache
@@ -200,7 +261,7 @@ def row(html, seen, disputed=False):
 
 
 def observation(fields):
-    return SimpleNamespace(**{"detail": "", "printed": "", **fields})
+    return SimpleNamespace(**{"detail": "", "printed": "", "wrong": (), "messages": (), **fields})
 
 
 def shown(output):

@@ -74,7 +74,7 @@ const start = async ({ runtime, outputBytes, snapshot }) => {
 
 onmessage = async ({ data: [method, ...values] }) => {
   try {
-    postMessage({ answer: method === "start" ? await start(...values) : JSON.parse(session.answer(method, ...values)) });
+    postMessage({ answer: method === "start" ? await start(...values) : JSON.parse(await session.answer(method, ...values)) });
   } catch (error) {
     postMessage({ failed: String(error.message ?? error).trim().split("\n").pop().slice(0, 300) });
   }

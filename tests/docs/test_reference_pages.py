@@ -39,4 +39,13 @@ def test_the_examples_build(archive):
     for name, operator in (("failure", "//"), ("repair", "/")):
         source = f"def solve(a, b):\n    return (a + b) {operator} 2\n"
         archive.write(f"cases/midpoint/{name}.py", source)
-    assert "Built 2 cases" in archive.build("--strict").out
+    stack = "class Stack:\n    def __init__(self): self.items = []\n"
+    stack += "    def push(self, x): self.items.{}x)\n"
+    stack += "    async def top(self): return self.items[-1]\n"
+    sources = {
+        "failure": stack.format("insert(0, "),
+        "attempt": None,
+        "repair": stack.format("append("),
+    }
+    archive.add_examples(examples=example("examples.md", "text"), **sources)
+    assert "Built 3 cases" in archive.build("--strict").out

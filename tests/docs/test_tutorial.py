@@ -47,7 +47,10 @@ def test_the_tutorial_works_as_written_from_an_installed_wheel(wheel, tmp_path):
 
 def test_both_distributions_carry_the_scaffold_and_the_reload_script(wheel, tmp_path):
     source = REPOSITORY / "src"
-    files = [*source.glob("failuremap/authoring/scaffold/**/*.in"), *source.glob("**/reload.js")]
+    files = [
+        *source.glob("failuremap/commands/author/scaffold/**/*.in"),
+        *source.glob("**/reload.js"),
+    ]
     wanted = {file.relative_to(source).as_posix() for file in files}
     with (
         zipfile.ZipFile(wheel) as zipped,

@@ -177,6 +177,13 @@ def test_each_test_is_a_fixture_with_the_values_that_pytest_compared(built):
     jsonschema.validate(record, json.loads((built.public / "schemas/case.schema.json").read_text()))
 
 
+def test_the_page_lists_the_tests_and_packages(built):
+    page = built.page()
+    assert "<summary>test_it.py</summary>" in page and "its tests need pytest" in page
+    assert "The script calls" not in page and f"pytest {pytest.__version__}" in page
+    assert failuremap.verify(built.public, jobs=1).problems == ()
+
+
 def test_another_build_with_another_repair_gives_the_same_bytes(built, with_pytest):
     add_shop(with_pytest, repair=PRICES.format("*", "<=", "!", "right", "return"))
     with_pytest.build("--jobs", "2")
@@ -208,6 +215,15 @@ def test_a_hang_is_one_tests_and_unreached_functions_are_recorded(with_pytest):
     assert [each["outcome"] for each in failure["observations"]] == ["timeout", "failed"]
     assert "unreached" not in failure  # the test that hung could not tell where it had been
     assert repair["unreached"] == [[8, 10], [13, 15]]
+    page = with_pytest.page(edition="members")
+    assert "Other tests, lines 6 to " in page and "Not called by the tests" not in page
+
+
+def test_a_held_back_repair_does_not_decide_what_is_folded(with_pytest):
+    add_shop(with_pytest, front='tests = ["test_it.py::test_less"]')
+    with_pytest.build()
+    assert "<summary>Not called by the tests, lines 8 to 103</summary>" in with_pytest.page()
+    assert failuremap.verify(with_pytest.public, jobs=1).problems == ()
 
 
 def test_tests_that_cannot_be_collected_or_that_differ_are_errors(with_pytest):

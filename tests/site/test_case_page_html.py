@@ -12,7 +12,6 @@ from failuremap.archive.python_text import parameters
 from failuremap.commands.verify.page import page_mismatches
 from failuremap.execution.harness.values import equal, plain, python_text
 from failuremap.site import cells, highlight
-from failuremap.site.forms import function
 from failuremap.site.page_reader import read_case_page
 from failuremap.site.results import REMARKS
 from failuremap.site.unified_diff import diff
@@ -280,14 +279,32 @@ def test_a_script_has_its_data_folded_and_plain():
     assert folded in made.implementations["failure"].source
 
 
-def test_the_files_that_a_form_shares_are_listed_and_verified(monkeypatch):
+def test_the_files_that_a_form_shares_are_listed_and_verified():
     files = {"support/rates.py": "import csv\n", "support/rates.csv": "if,<1>\n"}
-    monkeypatch.setattr(function, "shared_files", lambda record: files)
-    page = case_page(record())
+    made = record(shared_files=files)
+    page = case_page(made)
     assert re.search("<summary>support/rates.py</summary>.*?id=s1-1.*?<b>import</b>", page, re.S)
     assert "class=data>if,&lt;1&gt;\n</pre>" in page
-    assert disagreements(page, record()) == []
-    assert "support/rates.csv" in disagreements(page.replace("if,", "fi,"), record())[0]
+    assert disagreements(page, made) == []
+    assert "support/rates.csv" in disagreements(page.replace("if,", "fi,"), made)[0]
+
+
+def test_a_transcript_marks_the_wrong_lines_and_is_verified():
+    made = gallery.session(1)
+    page = case_page(made)
+    assert disagreements(page, made) == []
+    table = page.partition("data-results")[2]
+    assert table.count("<div class=actual>") == 4 and table.count("<div class=unrun>") == 1
+    assert (
+        "<div class=actual><i>nothing</i></div><div class=expected>raises KeyError: &lt;k&gt;"
+        in table
+    )
+    assert "raises E: &lt;e&gt; (line 1)" in table and "List<int>" not in page
+    assert disagreements(page.replace("<div class=ask>hangs", "<div class=ask>ends"), made)
+    assert (
+        "cannot run in a browser, since it needs numpy&lt;3" in page and "Try your fix" not in page
+    )
+    assert "The bundle has 1 more file." in page
 
 
 def test_a_folded_stretch_of_code_keeps_its_colours_and_line_numbers():

@@ -13,7 +13,10 @@ from test_site_in_browser import COLOUR_RULES, violations
 from support.archives import Archive
 from support.browser import chromium, open_tab, serve, stand_in_for_cdn, tab  # noqa: F401
 from support.playground import (
+    ASYNC,
+    ASYNC_CASE,
     CASE,
+    EXAMPLE_CASE,
     FAILURE,
     REPAIR,
     SCRIPT,
@@ -271,3 +274,21 @@ def test_without_javascript_or_from_disk_the_page_says_what_it_needs(chromium, b
         with open_tab(chromium, java_script_enabled=scripts) as page:
             page.goto(address)
             assert "needs JavaScript and a web server" in page.inner_text("#playground + p")
+
+
+def test_examples_run_with_their_support_and_await(tab, base):
+    open_editor(tab, base + EXAMPLE_CASE)
+    assert run(tab) == "1 of 2 passed"
+    assert tab.locator(".playground .session > .expected").all_inner_texts() == ["{'<b>', 6}"]
+    assert_accessible(tab)
+    assert run(tab, ASYNC.replace("+", "*")) == "2 of 2 passed"
+    assert (
+        run(tab, ASYNC.replace("x + by", "x * by if x else exec('while 1: 0')")) == "1 of 2 passed"
+    )
+    assert column(tab, "outcome") == ["Passed", "Timed out"] and tab.errors == []
+
+
+def test_an_async_entry_gets_its_keywords(tab, base):
+    open_editor(tab, base + ASYNC_CASE)
+    assert run(tab) == "0 of 1 passed"
+    assert rows(tab) == rows(tab, "[data-results=failure]")

@@ -17,6 +17,7 @@ COLOUR_RULES = ("color-contrast", "link-in-text-block")
 KINDS = [
     "index.html",
     *(f"cases/FA-0000{number}/index.html" for number in (1, 4, 5, 6)),
+    "cases/FA-00008/index.html",
     "mechanisms/page/2/index.html",
     "categories/index.html",
     "method/index.html",

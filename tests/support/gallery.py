@@ -4,7 +4,9 @@ import json
 
 import msgspec
 
+from failuremap.execution.harness.examples import judge_example
 from failuremap.model import Implementation, Observation
+from failuremap.settings import Needs
 from support import made_up
 
 TYPED = 'List<int> & "x" </title> &amp; {{ 7*7 }} {% x'
@@ -84,6 +86,51 @@ def script(number, variant=1, loop=LOOP, label="pair", attempt=(1, False)):
     return msgspec.structs.replace(made, fixtures=None)
 
 
+def session(number):
+    """In example form, with support, an environment, and every way for a statement to go."""
+    statements = [
+        {"source": f"for x in '{TYPED}':\n\n    pass  # \u202e", "expected": ""},
+        {"source": "right", "expected": f"{TYPED}\n"},
+        {"source": "wrong", "expected": "x" * 2000 + "\n"},
+        {"source": "silent", "raises": "KeyError", "message": "<k>"},
+        {"source": "raises", "expected": ""},
+        {"source": "hangs", "expected": "1\n"},
+        {"source": f"never_{LONG_WORD}", "expected": ""},
+    ]
+    steps = [
+        ("", False, ""),
+        (f"{TYPED}\n", True, ""),
+        ("x" * 1999 + "\ufdd0\x1b\n", False, ""),
+        ("", False, ""),
+        ({"$raises": "E"}, False, "E: <e> (line 1)"),
+        ({"$outcome": "timeout"}, False, "Stopped after 2 s."),
+    ]
+    fixtures = [
+        {"label": "All", "statements": statements},
+        {"label": "Two", "statements": statements[:2]},
+    ]
+    seen = [judge_example(fixtures[0], steps, "aside"), judge_example(fixtures[1], steps[:2], "")]
+    source = "def unused():\n" + "    pass\n" * 160
+    run = Implementation(
+        source, made_up.sha256(source.encode()), 1, tuple(Observation(**each) for each in seen)
+    )
+    return made_up.record(
+        number,
+        access="members",
+        returned={},
+        form="examples",
+        entry=None,
+        fixtures=fixtures,
+        implementations={"failure": run},
+        shared_files={
+            "support/a.py": ODD_SOURCE,
+            "support/b.txt": TYPED,
+            "support/c.bin": "\udcff",
+        },
+        environment=Needs(("numpy<3",)),
+    )
+
+
 def records():
     pair = {"variants": {"1": "FA-00001", "2": "FA-00002"}, "mechanism": "mechanism-1"}
     return [
@@ -94,4 +141,5 @@ def records():
         troubled(5),
         script(6, attempt=(2.001, True)),
         made_up.record(7, title="Open zebra", evaluation_group="shared"),
+        session(8),
     ]

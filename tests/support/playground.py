@@ -37,6 +37,21 @@ seen = {"check": "three", "actual": actual, "expected": 6 * N, "passed": actual 
 print(json.dumps({"observations": [seen], "passed": seen["passed"]}))
 sys.exit(0 if seen["passed"] else 1)
 """
+EXAMPLE_CASE, ASYNC_CASE = "cases/FA-00007/", "cases/FA-00008/"
+ASYNC = "import asyncio\nasync def solve(x, by):\n    return await asyncio.sleep(0.001, x + by)\n"
+SESSION = """\
+With support
+>>> from rates import RATE
+>>> {await solve(3, RATE), "<b>"}
+{'<b>', 6}
+
+No number
+>>> await solve(None, 1)
+Traceback (most recent call last):
+TypeError
+>>> print(await solve(2, 2))
+4
+"""
 
 
 def built(folder, hosts_python):
@@ -53,6 +68,13 @@ def built(folder, hosts_python):
         for number in (1, 2, 3)
     }
     archive.add("varied", ids=[each[6:-1] for each in VARIANTS], fixtures=fixtures, **sources)
+    parts = {"failure": ASYNC, "attempt": None, "repair": ASYNC.replace("+", "*")}
+    archive.add_examples(
+        "session", SESSION, ids=[EXAMPLE_CASE[6:-1]], front="timeout = 0.25", **parts
+    )
+    archive.write("cases/session/support/rates.py", "RATE = 2\n")
+    keywords = [{"label": "by name", "input": 3, "kwargs": {"by": 5}, "expected": 15}]
+    archive.add("awaited", ids=[ASYNC_CASE[6:-1]], fixtures=keywords, **parts)
     archive.build()
     return archive.public
 

@@ -12,7 +12,14 @@ PACKAGE = Path(__file__).parents[1]
 MODULES = "theme/playground/modules.json"
 EDITOR = "theme/playground/codemirror.json"
 # These may import only each other, the harness and the standard library.
-SHARED = ("execution/harness/script", "text", "site/cells", "site/diff", "site/escaping")
+SHARED = (
+    "execution/harness/script",
+    "text",
+    "site/cells",
+    "site/diff",
+    "site/escaping",
+    "site/transcript",
+)
 
 
 def parts(site: Site) -> Iterator[Part]:
@@ -32,7 +39,8 @@ def obstacle(record: Record) -> str:
 
 def modules(site: Site, read_record: ReadRecord) -> Iterator[File]:
     texts = {
-        "check.py": check_program().decode(),
+        # Example form's holds function form's too.
+        "check.py": check_program("examples").decode(),
         "failuremap/execution/harness/values.py": "from check import *\n",
         "markupsafe.py": "Markup = str\n",
     }

@@ -33,10 +33,10 @@ def transcript_row(head: str, seen: "Observation", fixture: "Fixture", colour: C
 
 def transcript(seen: "Observation", fixture: "Fixture", colour: Colour, places: range) -> str:
     """Of the statements at these places. Those after a hang or a crash were never run."""
-    parts = []
+    parts, ran = [], len(seen.actual) or places.stop  # the playground may not know how many did
     for at in places:
         typed = prompted(fixture["statements"][at]["source"], colour)
-        parts.append(typed if at < len(seen.actual) else f"<div class=unrun>{typed}</div>")
+        parts.append(typed if at < ran else f"<div class=unrun>{typed}</div>")
         if at in seen.wrong:
             actual, expected = sides(seen, at)
             parts.append(f"<div class=actual>{actual}</div><div class=expected>{expected}</div>")
