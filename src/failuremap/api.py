@@ -16,6 +16,8 @@ from failuremap.commands.check.findings import CheckSummary as CheckSummary
 from failuremap.commands.check.findings import Mutant as Mutant
 from failuremap.commands.export.command import Exported as Exported
 from failuremap.commands.export.command import export as export
+from failuremap.commands.fixtures.command import write_fixtures as write_fixtures
+from failuremap.commands.fixtures.findings import WrittenFixtures as WrittenFixtures
 from failuremap.commands.grade.command import Grades as Grades
 from failuremap.commands.grade.command import grade as grade
 from failuremap.commands.grade.scores import Score as Score

@@ -16,7 +16,6 @@ from typing import Generic, TypeVar
 from msgspec import Struct
 from msgspec.structs import replace
 
-from failuremap.archive.bounds import MOST_DRAWN
 from failuremap.archive.folders import Folder, Snapshot, find_folders, take_snapshot
 from failuremap.archive.ids import clashes, read_ids
 from failuremap.archive.mechanism import load_mechanism
@@ -29,9 +28,9 @@ from failuremap.execution.runner import Runner
 from failuremap.model import Edition, Fixture, Mechanism, Outline, Site
 from failuremap.output.drawn import kept_or_drawn
 from failuremap.output.keys import run_key
-from failuremap.problems import Problem, ProblemError, misuse
+from failuremap.problems import Problem, ProblemError
 from failuremap.progress import Progress, Tally
-from failuremap.records.drawing import Drawing, can_draw
+from failuremap.records.drawing import Drawing, can_draw, check_count
 from failuremap.records.gate import gate
 from failuremap.records.reuse import Schedule, complete
 from failuremap.records.twins import twins, with_digests
@@ -74,10 +73,15 @@ class Worker:
         self.contracts = Contracts(setup.policy, self.environments)
         # For drawing, which stays on this machine. A hang ends its run.
         self.local_runner = Runner(replace(setup.policy, revive=False))
+        self.progress = Progress()  # of a draw; only a worker in the command's process can tell it
 
     def close(self) -> None:
         for each in (self.runner, self.local_runner, self.contracts):
             each.close()
+
+    def snapshot(self, folder: Folder) -> Snapshot:
+        """Override this to load files as they would be after a change."""
+        return take_snapshot(self.setup.archive, folder)
 
     def to_run(self, mechanism: Mechanism) -> Mechanism | None:
         """Override this to run only a part of a mechanism, or none of it."""
@@ -94,7 +98,7 @@ class Worker:
 
     def load(self, folder: Folder, kept: bytes) -> Gated:
         setup = self.setup
-        snapshot = take_snapshot(setup.archive, folder)
+        snapshot = self.snapshot(folder)
         mechanism, outline = load_mechanism(setup.archive, snapshot, setup.drafts)
         if not (wanted := mechanism and self.to_run(mechanism)):
             return Gated(snapshot, mechanism, None, outline)
@@ -121,15 +125,14 @@ class Worker:
     def drawing(self, mechanism: Mechanism) -> Drawing:
         needs = needs_of(mechanism.environment, mechanism.form)
         environment = self.environments.open(needs) if needs else None
-        return Drawing(mechanism, environment, self.contracts, self.local_runner)
+        return Drawing(mechanism, environment, self.contracts, self.local_runner, self.progress)
 
     def drawn(self, gated: Gated, count: int, seed: int) -> list[Fixture]:
         """Up to `count` distinct fixtures from the contract, or none if there is none to draw from.
 
         Raises ProblemError for a bad contract, or if neither an oracle nor a repair can answer.
         """
-        if not 0 <= count <= MOST_DRAWN:
-            raise misuse(f"{count} fixtures cannot be drawn", f"Draw from 0 to {MOST_DRAWN:,}.")
+        check_count(count)
         if not (count and (mechanism := gated.mechanism) and can_draw(mechanism)):
             return []
         drawing = self.drawing(mechanism)

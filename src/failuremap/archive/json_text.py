@@ -4,7 +4,7 @@ import json
 import math
 import re
 from collections.abc import Iterator
-from typing import Any
+from typing import Any, NamedTuple
 
 from failuremap.archive.bounds import NESTING
 from failuremap.archive.files import line_at, parses, typing_remedy
@@ -56,22 +56,44 @@ def parse(text: str, file: str) -> Any:
     raise refuse(file, line_at(text, offset), message, remedy)
 
 
-def members(text: str, offset: int) -> Iterator[tuple[str | int, int]]:
-    """The key or index, and the offset, of each member of a valid list or object."""
+class Span(NamedTuple):
+    """Where a member of a list or object is written."""
+
+    key: str | int
+    first: int  # the offset of its key, or in a list of its value
+    start: int  # of its value
+    stop: int
+
+
+def spans(text: str, offset: int) -> Iterator[Span]:
+    """Of the valid list or object that comes next from this offset."""
 
     def skip(at: int) -> int:
         gap = GAP.match(text, at)
         return gap.end() if gap else at
 
     opening = skip(offset)
-    offset, index = skip(opening + 1), 0
-    while text[offset] not in "]}":
+    first, index = skip(opening + 1), 0
+    while text[first] not in "]}":
         key: str | int = index
+        start = first
         if text[opening] == "{":
-            key, end = DECODER.raw_decode(text, offset)
-            offset = skip(end)
-        yield key, offset
-        offset, index = skip(DECODER.raw_decode(text, offset)[1]), index + 1
+            key, end = DECODER.raw_decode(text, first)
+            start = skip(end)
+        stop = DECODER.raw_decode(text, start)[1]
+        yield Span(key, first, start, stop)
+        first, index = skip(stop), index + 1
+
+
+def members(text: str, offset: int) -> Iterator[tuple[str | int, int]]:
+    """The key or index of each member, and the offset of its value."""
+    return ((each.key, each.start) for each in spans(text, offset))
+
+
+def written(value: Any) -> str:
+    """On one line, with escapes only for what cannot be seen."""
+    text = json.dumps(value, ensure_ascii=False)
+    return "".join(c if c.isprintable() else json.dumps(c)[1:-1] for c in text)
 
 
 def too_deep(text: str) -> bool:

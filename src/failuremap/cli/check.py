@@ -9,8 +9,9 @@ from typing import Any
 
 import msgspec
 
+from failuremap.archive.bounds import DRAW
 from failuremap.cli.check_report import Report
-from failuremap.cli.options import add_shared
+from failuremap.cli.options import add_shared, whole
 from failuremap.cli.terminal import TerminalProgress, show_problems
 from failuremap.commands.check.command import check
 from failuremap.commands.check.findings import CheckedMechanism
@@ -18,6 +19,7 @@ from failuremap.commands.check.findings import CheckedMechanism
 EXAMPLE = """\
   failuremap check                          verify every mechanism, drafts included
   failuremap check cases/calendars          verify those in a folder
+  failuremap check --draw                   also hold every repair to its contract.py
   failuremap check FA-00041 --with fix.py   try a fix on every variant of one mechanism
   failuremap check FA-00041 --mutants       find wrong repairs that the fixtures let through"""
 
@@ -29,7 +31,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--mutants", action="store_true", help="list changes to the repair that no fixture catches")
     add("--matrix", action="store_true", help="print every matrix, however many there are")
     add("--json", dest="as_json", action="store_true", help="print one JSON object")
-    add_shared(parser, "--strict")
+    drawn = f"fixtures to draw from each contract.py (default: {DRAW:,} for a named mechanism)"
+    add("--draw", type=whole, nargs="?", const=DRAW, metavar="N", help=drawn)
+    add_shared(parser, "--strict", "--seed")
 
 
 def run(root: str, matrix: bool, as_json: bool, **options: Any) -> int:

@@ -31,6 +31,12 @@ def mutant_report(checked: CheckedMechanism, width: int, titled: bool) -> Iterat
     if checked.mutants_not_loaded:
         yield Text(f"  not counted: {counted(checked.mutants_not_loaded, 'mutant')} did not load")
     groups = {"No fixture catches": survivors}
+    if checked.drawn:
+        unkilled = f"May be equivalent, since none of {counted(checked.drawn, 'drawn input')} kills"
+        groups = {
+            "No fixture catches, but a drawn input kills": [e for e in survivors if e.killed_by],
+            unkilled: [each for each in survivors if not each.killed_by],
+        }
     for case in checked.cases:
         if case.named:
             missed = [each for each in mutants if each.caught_by and case.id not in each.caught_by]
@@ -48,3 +54,5 @@ def diff(mutant: Mutant, file: str) -> Iterator[Text]:
     for sign, code, style in (("-", mutant.before, "red"), ("+", mutant.after, "green")):
         for line in textwrap.dedent(code).split("\n"):
             yield Text(f"    {sign} {one_line(line.expandtabs(4))}", style)
+    if mutant.killed_by:
+        yield Text(f"      {one_line(mutant.killed_by)}")

@@ -23,13 +23,14 @@ class Report:
         self.console = Console(file=sys.stdout, soft_wrap=True)
         self.width = max(60, min(100, shutil.get_terminal_size((100, 24)).columns))
         self.most_matrices = sys.maxsize if every_matrix else max(MOST_MATRICES, targets)
-        self.count = 0
+        self.count = self.oracles = 0
         self.whole: list[CheckedMechanism] = []
         self.lines: list[tuple[Text, bool]] = []  # with whether it has something to report
         self.survivors: list[Text] = []
 
     def add(self, checked: CheckedMechanism) -> None:
         self.count += 1
+        self.oracles += checked.oracle
         if self.count <= self.most_matrices:
             self.whole.append(checked)
         notable = any(problem.severity != "note" for problem in checked.problems)
@@ -45,6 +46,7 @@ class Report:
         if checked.mutants is not None:
             caught = sum(bool(mutant.caught_by) for mutant in checked.mutants)
             facts.append(f"{caught}/{len(checked.mutants)} mutants")
+        facts += [f"{checked.drawn:,} drawn"] * bool(checked.drawn)
         facts += ["draft"] * checked.draft
         name = fitted(checked.folder.removeprefix("cases/"), min(56, self.width - 31), pad=True)
         return Text.assemble((f"{word:6}", style), name, (f" {', '.join(facts)}", "dim"))
@@ -80,8 +82,14 @@ class Report:
                 f"Mutants: {share(summary.mutants_caught, summary.mutants)} caught"
                 + (f", {slow:,} of them only by running too long." if slow else ".")
             )
+        if killed := summary.mutants_killed_by_draw:
+            lines.append(f"Drawn inputs kill {killed:,} of the others.")
+        if summary.drawn:
+            held = f"; {counted(self.oracles, 'oracle')} consulted" if self.oracles else ""
+            lines.append(f"Drawn: {counted(summary.drawn, 'fixture')}, seed {summary.seed}{held}.")
         if candidate and summary.passed:
-            lines.append(f"The candidate {one_line(candidate)} passes every fixture.")
+            also = ", the drawn ones included" * bool(summary.drawn)
+            lines.append(f"The candidate {one_line(candidate)} passes every fixture{also}.")
         totals = (
             f" {counted(summary.mechanisms, 'mechanism')}, {counted(summary.cases, 'case')} and "
             f"{counted(summary.fixtures, 'fixture')} checked in {summary.seconds:.1f} s."

@@ -5,6 +5,7 @@ from functools import cached_property
 
 from msgspec.structs import replace
 
+from failuremap.archive.bounds import MOST_DRAWN
 from failuremap.execution.contracts import (
     FILENAME,
     Contracts,
@@ -29,13 +30,19 @@ from failuremap.model import (
     Mechanism,
     Observation,
 )
-from failuremap.problems import ProblemError, refuse
+from failuremap.problems import ProblemError, misuse, refuse
+from failuremap.progress import Progress
 from failuremap.records.answers import ANSWERS
 from failuremap.records.gate import shorten
 
 ORACLE = "oracle"
 NO_TERMS = Terms(inputs=False, oracle="", tolerance=0)
 MOST_STEPS = 400  # of shrinking one input, each of which is a run or two
+
+
+def check_count(count: int) -> None:
+    if not 0 <= count <= MOST_DRAWN:
+        raise misuse(f"{count} fixtures cannot be drawn", f"Draw from 0 to {MOST_DRAWN:,}.")
 
 
 def can_draw(mechanism: Mechanism) -> bool:
@@ -51,7 +58,9 @@ class Drawing:
         environment: Environment | None,
         contracts: Contracts,
         runner: Runner,
+        progress: Progress,
     ) -> None:
+        self.progress = progress
         self.mechanism, self.contracts, self.runner = mechanism, contracts, runner
         self.form = ANSWERS[mechanism.form]
         self.contract = mechanism.contract or Contract(f"{mechanism.folder}/{FILENAME}", "")
@@ -175,9 +184,12 @@ class Drawing:
             remedy = "Define it as a Hypothesis strategy: inputs = st.tuples(st.integers(0, 9))."
             raise mistake(self.contract, "inputs", "`inputs` is missing or no strategy", remedy)
         _ = self.authority  # refuse before the slow part
+        questions = []
+        self.progress.start("Drawing inputs", count)
         with self.contracts.open(self.contract, self.job, seed, count) as draw:
-            drawn = enumerate(draw.inputs(count), 1)
-            questions = [self.question(each, f"drawn input {number}") for number, each in drawn]
+            for number, drawn in enumerate(draw.inputs(count), 1):
+                questions.append(self.question(drawn, f"drawn input {number}"))
+                self.progress.advance(1)
         return self.answer(questions)
 
     def shrink(

@@ -5,7 +5,7 @@ import ast
 import pytest
 
 from failuremap import check
-from failuremap.commands.check.mutation import mutants_of, mutated
+from failuremap.records.mutation import mutants_of, mutated
 from support.archives import FAILURE, REPOSITORY
 
 LINES = {

@@ -13,7 +13,7 @@ from failuremap.archive.bounds import (
 )
 from failuremap.archive.files import typing_remedy
 from failuremap.archive.folders import EXAMPLES
-from failuremap.archive.forms.written import Written, same_sources
+from failuremap.archive.forms.written import FILL_VARIANTS, Written, same_sources
 from failuremap.model import Fixture
 from failuremap.problems import Problem, ProblemError, refuse, suggest
 
@@ -54,6 +54,7 @@ class Reading:
     def __init__(self, text: str, file: str, numbers: list[int]) -> None:
         self.lines, self.file, self.numbers = text.split("\n"), file, numbers
         self.written = Written({}, {})
+        self.label_lines: dict[int, list[int]] = {}  # by variant
 
     def problem(self, line: int, message: str, remedy: str) -> Problem:
         return Problem(self.file, line, message, typing_remedy(self.lines[line - 1]) or remedy)
@@ -73,6 +74,7 @@ class Reading:
         for number in self.numbers:
             if number not in self.written.fixtures:
                 remedy = f'Write some under "# Variant {number}", or remove it from case.md.'
+                remedy += f" {FILL_VARIANTS}"
                 yield Problem(self.file, None, f"variant {number} has no fixtures", remedy)
 
     def sections(self) -> Iterator[tuple[int, int, int]]:
@@ -99,7 +101,7 @@ class Reading:
         except ValueError as error:
             yield self.unparsed(str(error), start)
             return
-        at, labels = start, []
+        at, labels = start, self.label_lines.setdefault(number, [])
         for example in (*examples, None):
             until = start + example.lineno if example else stop
             for line in self.labels(at, until):
@@ -108,7 +110,7 @@ class Reading:
                 places.append([])
             if example is None:
                 break
-            at = until + example.source.count("\n") + example.want.count("\n")
+            at = self.after_source(until) + example.want.count("\n")
             if not fixtures:
                 remedy = "Put a line of text above it that says what the fixture shows."
                 yield self.problem(until + 1, "this statement is under no label", remedy)
@@ -120,6 +122,13 @@ class Reading:
                     yield self.problem(until + 1, *error.args)
                 places[-1].append(until + 1)
         yield from self.miscounted(number, max(start, 1), labels)
+
+    def after_source(self, at: int) -> int:
+        """From a statement's first line. The parser's source lacks a last line that is only ..."""
+        at += 1
+        while at < len(self.lines) and self.lines[at].lstrip().startswith("..."):
+            at += 1
+        return at
 
     def labels(self, start: int, stop: int) -> Iterator[int]:
         """The lines of text among these. The parser passes over a prompt with only a comment."""
@@ -152,7 +161,7 @@ class Reading:
     def miscounted(self, number: int, heading: int, labels: list[int]) -> Iterator[Problem]:
         fixtures, places = self.written.fixtures[number], self.written.lines[number]
         if not fixtures:
-            remedy = "Write a label, and >>> lines under it."
+            remedy = f"Write a label, and >>> lines under it. {FILL_VARIANTS}"
             yield self.problem(heading, f"variant {number} has no fixtures", remedy)
         if len(fixtures) > FIXTURES_PER_VARIANT:
             message = f"variant {number} has over {FIXTURES_PER_VARIANT} fixtures, the limit"

@@ -7,8 +7,9 @@ from typing import Any
 from failuremap.archive.bounds import FIXTURES_PER_VARIANT, PROBLEMS_PER_FILE
 from failuremap.archive.files import line_at
 from failuremap.archive.folders import EXAMPLES, FIXTURES
-from failuremap.archive.forms.written import Written, same_sources
+from failuremap.archive.forms.written import FILL, FILL_VARIANTS, Written, same_sources
 from failuremap.archive.json_text import members, parse
+from failuremap.model import Fixture
 from failuremap.problems import Problem, ProblemError, refuse, suggest
 
 KEYS = ("label", "input", "args", "kwargs", "expected", "raises", "tolerance")
@@ -32,16 +33,25 @@ def read_fixtures(texts: dict[str, str], folder: str, numbers: list[int]) -> Wri
             'or set form = "script" if the programs check themselves.'
         )
         raise refuse(file, None, "this file is missing, so there are no fixtures", remedy)
+    return Written(read_variants(text, file, numbers, finished=True))
+
+
+def read_variants(
+    text: str, file: str, numbers: list[int], finished: bool
+) -> dict[int, list[Fixture]]:
+    """Until it is `finished`, a file may lack expected values, and a variant its fixtures."""
     data = parse(text, file)
     variants = {"1": data} if isinstance(data, list) else data
     if not isinstance(variants, dict):
         remedy = 'Write a list of fixtures, or {"1": [...], "2": [...]}.'
         raise refuse(file, 1, "this is neither a list nor an object", remedy)
-    if found := list(islice(mistakes(variants, list(map(str, numbers))), PROBLEMS_PER_FILE)):
+    every = mistakes(variants, list(map(str, numbers)))
+    wrong = (each for each in every if finished or FILL not in each[2])
+    if found := list(islice(wrong, PROBLEMS_PER_FILE)):
         at = offsets(text, isinstance(data, list), {place for place, _, _ in found})
         lines = [(line_at(text, at.get(place, 0)), what, fix) for place, what, fix in found]
         raise ProblemError(*(Problem(file, *each) for each in lines))
-    return Written({number: variants[str(number)] for number in numbers})
+    return {number: variants.get(str(number), []) for number in numbers}
 
 
 def offsets(text: str, bare_list: bool, places: set[Place]) -> dict[Place, int]:
@@ -57,7 +67,9 @@ def offsets(text: str, bare_list: bool, places: set[Place]) -> dict[Place, int]:
 def mistakes(variants: dict[str, Any], numbers: list[str]) -> Iterator[tuple[Place, str, str]]:
     for number in numbers:
         if variants.get(number, []) == []:
-            remedy = f'List some under "{number}", or remove the variant from case.md.'
+            remedy = (
+                f'List some under "{number}", or remove the variant from case.md. {FILL_VARIANTS}'
+            )
             yield (number, None), f"variant {number} has no fixtures", remedy
     for number, fixtures in variants.items():
         if number not in numbers:
@@ -92,7 +104,8 @@ def fixture_mistakes(fixture: Any) -> Iterator[tuple[str, str]]:
     if not isinstance(fixture.get("kwargs", {}), dict):
         yield 'has "kwargs" that are not an object', 'Write them as {"name": value}.'
     if ("expected" in fixture) == ("raises" in fixture):
-        yield 'needs either "expected" or "raises"', "Give exactly one of them."
+        fill = f" {FILL} can fill it in." * ("expected" not in fixture)
+        yield 'needs either "expected" or "raises"', f"Give exactly one of them.{fill}"
     raises = fixture.get("raises", "Exception")
     if not isinstance(raises, str) or not all(map(str.isidentifier, raises.split("."))):
         yield 'has a "raises" that is not the name of a class', 'Write it as "ValueError".'

@@ -4,6 +4,10 @@ from msgspec import Struct
 
 from failuremap.model import Fixture
 
+# A problem whose remedy names this command does not stop that command.
+FILL = "`failuremap fixtures`"
+FILL_VARIANTS = f"With --variants, {FILL} draws them from a contract.py."
+
 
 class Written(Struct, frozen=True):
     """A mechanism's fixtures as its folder has them, by variant number."""

@@ -7,11 +7,12 @@ from functools import partial
 
 from msgspec.structs import replace
 
+from failuremap.archive.bounds import DRAW
 from failuremap.archive.folders import find_folders
+from failuremap.archive.selection import Selection
 from failuremap.archive.site import load_site
 from failuremap.commands.check.candidate import read_candidate
 from failuremap.commands.check.findings import CheckedMechanism, CheckSummary
-from failuremap.commands.check.selection import Selection
 from failuremap.commands.check.worker import Request, Worker
 from failuremap.model import long_integers
 from failuremap.pipeline import Work, open_archive, open_work, problems_of
@@ -24,6 +25,7 @@ from failuremap.problems import (
     stops,
 )
 from failuremap.progress import Progress
+from failuremap.records.drawing import check_count
 from failuremap.settings import SETTINGS_FILE
 
 Listener = Callable[[CheckedMechanism], object]
@@ -37,21 +39,26 @@ def check(
     candidate: str | os.PathLike[str] | None = None,
     mutants: bool = False,
     strict: bool = False,
+    draw: int | None = None,
+    seed: int = 0,
     jobs: int | None = None,
     progress: Progress | None = None,
     on_mechanism: Listener | None = None,
 ) -> CheckSummary:
-    """Verify the mechanisms that `targets` name by id, path or name, or all. Nothing is written.
+    """Verify the mechanisms that `targets` name by id, path or name, or all.
 
+    `draw` fixtures come from each contract. By default that is 1,000 for a mechanism that is named
+    itself, or with a candidate or mutants, and else none.
     Problems in the archive come back in the summary; only a wrong call raises, with UsageError.
     `on_mechanism` is given each mechanism's findings, in order of path. They are not kept.
     """
-    started, summary = time.perf_counter(), CheckSummary()
+    started, summary = time.perf_counter(), CheckSummary(seed=seed)
+    check_count(draw or 0)
     given = [targets] if isinstance(targets, str | os.PathLike) else targets
     names = [os.fspath(target) for target in given]
     try:
         fix = None if candidate is None else read_candidate(candidate)
-        request = Request(frozenset(map(str.upper, names)), fix, mutants, strict)
+        request = Request(frozenset(map(str.upper, names)), fix, mutants, strict, seed)
         archive, worker = open_archive(root, drafts=True, repairs=False), partial(Worker, request)
         with (
             reporting_os_errors("check"),
@@ -59,7 +66,7 @@ def check(
             open_work(archive, worker, jobs, progress, drafts=True, share=False) as work,
         ):
             summary.problems += work.notes
-            for checked in check_chosen(work, request, names, summary.problems):
+            for checked in check_chosen(work, request, names, draw, summary.problems):
                 summary.add(checked)
                 if on_mechanism:
                     on_mechanism(checked)
@@ -73,14 +80,19 @@ def check(
 
 
 def check_chosen(
-    work: Work[Worker], request: Request, targets: Sequence[str], problems: list[Problem]
+    work: Work[Worker],
+    request: Request,
+    targets: Sequence[str],
+    draw: int | None,
+    problems: list[Problem],
 ) -> Iterator[CheckedMechanism]:
     """Each chosen mechanism's findings. What belongs to none of them is added to `problems`."""
     archive, site = work.setup.archive, None
     folders, strays = find_folders(archive)
     outlines = {each.folder: each for each in work.read_ids(folders)}
     claims = {path: each.claims for path, each in outlines.items() if each.claims}
-    chosen, strays = Selection(archive, folders, claims, strays).choose(targets)
+    selection = Selection(archive, folders, claims, strays)
+    chosen, strays = selection.choose(targets)
     if request.candidate and len(chosen) != 1 and (chosen or not strays):
         message = f"a candidate is tried on one mechanism, and this call covers {len(chosen)}"
         raise misuse(message, "Name it: failuremap check ID --with FILE.")
@@ -93,8 +105,12 @@ def check_chosen(
     if len(chosen) == len(folders):
         site, site_problems = load_site(archive, "public")
         problems += site_problems
-    most = 1 if request.mutants else 8
-    for some in work.map("Checking mechanisms", Worker.check, chosen, len(chosen), most):
+    named = {place for target in targets for place in selection.places(target)}
+    if draw is None and (request.candidate or request.mutants):
+        draw = DRAW
+    orders = [(each, DRAW * (each.path in named) if draw is None else draw) for each in chosen]
+    most = 1 if request.mutants or draw else 8
+    for some in work.map("Checking mechanisms", Worker.check, orders, len(chosen), most):
         for checked, outline in some:
             outlines[outline.folder] = outline
             yield checked

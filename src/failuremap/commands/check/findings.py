@@ -1,25 +1,12 @@
 """What a check tells its caller. `check --json` prints these, field for field."""
 
-from typing import Literal, TypeAlias
-
 from msgspec import Struct
 
 from failuremap.model import Observation
 from failuremap.problems import Problem
+from failuremap.records.mutation import Mutant as Mutant
 
 CANDIDATE = "candidate"  # the name of a fix that is being tried, among the implementations
-Kind: TypeAlias = Literal["comparison", "bound", "constant", "operator", "condition"]
-
-
-class Mutant(Struct, frozen=True):
-    """The repair with one small change."""
-
-    kind: Kind
-    line: int
-    before: str  # the whole lines that change
-    after: str
-    caught_by: tuple[str, ...] = ()  # ids of cases
-    timed_out: bool = False  # whether it was caught by running too long, and in no other way
 
 
 class CheckedCase(Struct, frozen=True):
@@ -40,6 +27,8 @@ class CheckedMechanism(Struct, frozen=True, kw_only=True):
     mutants: tuple[Mutant, ...] | None = None  # None unless they were tried
     mutants_not_loaded: int = 0  # these reach no fixture, so they are not counted
     problems: tuple[Problem, ...] = ()
+    drawn: int = 0  # fixtures from its contract
+    oracle: bool = False  # whether the repair and the fixtures were held to one
 
 
 class CheckSummary(Struct, kw_only=True):
@@ -52,6 +41,9 @@ class CheckSummary(Struct, kw_only=True):
     mutants_timed_out: int = 0  # among those caught
     seconds: float = 0.0
     problems: list[Problem] = []  # those of every mechanism, and of the archive
+    drawn: int = 0
+    seed: int = 0
+    mutants_killed_by_draw: int = 0  # among those not caught
 
     def add(self, checked: CheckedMechanism) -> None:
         self.mechanisms += 1
@@ -61,4 +53,6 @@ class CheckSummary(Struct, kw_only=True):
             self.mutants += 1
             self.mutants_caught += bool(mutant.caught_by)
             self.mutants_timed_out += mutant.timed_out
+            self.mutants_killed_by_draw += bool(mutant.killed_by)
+        self.drawn += checked.drawn
         self.problems += checked.problems

@@ -8,8 +8,8 @@ from typing import TypeVar
 
 from failuremap.archive.bounds import PROBLEMS_PER_FILE
 from failuremap.archive.folders import Snapshot
+from failuremap.archive.syntax import is_docstring, parse
 from failuremap.commands.check.forms import CHECKERS
-from failuremap.commands.check.syntax import is_docstring, parse
 from failuremap.execution.forms import OBSERVERS
 from failuremap.model import Mechanism, Runs
 from failuremap.problems import Problem

@@ -1,21 +1,16 @@
 """Runs a repair's mutants, to see which variants catch each."""
 
-import time
-
 from msgspec.structs import replace
 
+from failuremap.archive.syntax import MOST_LENGTH
 from failuremap.commands.check.findings import Mutant
 from failuremap.commands.check.forms import CHECKERS
-from failuremap.commands.check.mutation import mutants_of, mutated
-from failuremap.commands.check.syntax import MOST_LENGTH
-from failuremap.execution.forms import OBSERVERS
 from failuremap.execution.job import Job, job_for
 from failuremap.execution.runner import Runner
 from failuremap.model import FAILURE, REPAIR, Environment, Mechanism, Runs
 from failuremap.problems import Problem, ProblemError, refuse
-
-# Many mutants loop for ever. Each gets this much more than the repair took, not the full timeout.
-SLOWDOWN, GRACE_SECONDS = 10, 0.1
+from failuremap.records.mutation import mutants_of, mutated
+from failuremap.records.trials import short_limit
 
 
 def try_mutants(
@@ -48,15 +43,7 @@ def skipped(mechanism: Mechanism, reason: str, remedy: str) -> ProblemError:
 
 
 def with_short_limit(job: Job, runner: Runner) -> Job:
-    def seconds() -> float:
-        started = time.perf_counter()
-        runner.run(job)
-        return time.perf_counter() - started
-
-    taken = min(seconds(), seconds())  # the first may have had to start a fork server
-    # What was timed includes the start, for which the form would allow time again.
-    limit = GRACE_SECONDS + SLOWDOWN * taken - OBSERVERS[job.form].START_SECONDS
-    return replace(job, timeout=min(job.timeout, limit))
+    return replace(job, timeout=short_limit([job], runner))
 
 
 def try_mutant(mutant: Mutant, jobs: dict[str, Job], runner: Runner, file: str) -> Mutant | None:

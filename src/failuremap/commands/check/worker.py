@@ -1,4 +1,4 @@
-"""What a worker does for `check`. It writes nothing."""
+"""What a worker does for `check`. It writes nothing but the cache of drawn fixtures."""
 
 from msgspec import Struct
 from msgspec.structs import replace
@@ -6,14 +6,17 @@ from msgspec.structs import replace
 from failuremap import pipeline
 from failuremap.archive.folders import Folder
 from failuremap.commands.check.candidate import Candidate, candidate_problems, with_candidate
+from failuremap.commands.check.drawn import candidate_on_draw, fixtures_against_oracle, with_killers
 from failuremap.commands.check.findings import CANDIDATE, CheckedCase, CheckedMechanism
 from failuremap.commands.check.repeatability import unrepeated
 from failuremap.commands.check.sameness import sameness
 from failuremap.commands.check.trials import try_mutants
 from failuremap.execution.job import job_for
 from failuremap.execution.runner import Runner
-from failuremap.model import Mechanism, Outline, Runs
-from failuremap.problems import ProblemError, stops
+from failuremap.model import REPAIR, Mechanism, Outline, Runs
+from failuremap.problems import Problem, ProblemError, stops
+from failuremap.records.drawing import can_draw
+from failuremap.records.trials import Trials
 
 
 class Request(Struct, frozen=True):
@@ -21,6 +24,7 @@ class Request(Struct, frozen=True):
     candidate: Candidate | None
     mutants: bool
     strict: bool
+    seed: int
 
 
 class Worker(pipeline.Worker):
@@ -39,11 +43,13 @@ class Worker(pipeline.Worker):
         for runner in self.reseeded.values():
             runner.close()
 
-    def check(self, folders: list[Folder]) -> list[tuple[CheckedMechanism, Outline]]:
-        gated = self.load_run_gate((folder, b"") for folder in folders)
-        return [(self.findings(each), each.outline) for each in gated]
+    def check(self, orders: list[tuple[Folder, int]]) -> list[tuple[CheckedMechanism, Outline]]:
+        """Takes each folder with the number of fixtures to draw for it."""
+        gated = self.load_run_gate((folder, b"") for folder, _ in orders)
+        counts = (count for _, count in orders)
+        return [(self.findings(*pair), pair[0].outline) for pair in zip(gated, counts, strict=True)]
 
-    def findings(self, gated: pipeline.Gated) -> CheckedMechanism:
+    def findings(self, gated: pipeline.Gated, count: int) -> CheckedMechanism:
         request, folder = self.request, gated.snapshot.folder
         problems = list(gated.outline.problems)
         if not gated.schedule:
@@ -71,6 +77,17 @@ class Worker(pipeline.Worker):
                 mutants, not_loaded = try_mutants(mechanism, runs, environment, self.local_runner)
             except ProblemError as error:
                 problems += error.problems
+        trials = None
+        try:
+            if trials := self.trials(gated, mechanism, runs, count):
+                if trials.drawing.terms.oracle:
+                    problems += fixtures_against_oracle(trials.drawing, gated.snapshot)
+                if request.candidate and passes(tried, runs, CANDIDATE):
+                    problems += candidate_on_draw(trials, request.candidate)
+                trials.hold_repair()  # if it fails that, so would its mutants
+                mutants = mutants and tuple(with_killers(trials, mutants))
+        except ProblemError as error:
+            problems += error.problems
         return CheckedMechanism(
             name=mechanism.name,
             folder=mechanism.folder,
@@ -81,7 +98,26 @@ class Worker(pipeline.Worker):
             mutants=mutants,
             mutants_not_loaded=not_loaded,
             problems=tuple(problems),
+            drawn=len(trials.fixtures) if trials else 0,
+            oracle=bool(trials and trials.drawing.terms.oracle),
         )
+
+    def trials(
+        self, gated: pipeline.Gated, mechanism: Mechanism, runs: Runs, count: int
+    ) -> Trials | None:
+        repair = runs.get((mechanism.variants[0].number, REPAIR))
+        if not (count and can_draw(mechanism)) or (repair and repair.fault):
+            return None
+        drawing, seed = self.drawing(mechanism), self.request.seed
+        if not (repair or drawing.terms.oracle):  # as in a fork, which has no private repairs
+            message = "nothing was drawn, since there is neither an oracle nor a repair here"
+            remedy = "Add repair.py, or define `oracle`."
+            raise ProblemError(Problem(drawing.contract.file, None, message, remedy, "note"))
+        return Trials(drawing, self.drawn(gated, count, seed), count, seed)
+
+
+def passes(mechanism: Mechanism, runs: Runs, name: str) -> bool:
+    return all(runs[variant.number, name].passed for variant in mechanism.variants)
 
 
 def checked_cases(

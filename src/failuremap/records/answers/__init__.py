@@ -35,6 +35,9 @@ class Answers(Protocol):
     ) -> Fixture | None:
         """The fixture expecting only exceptions of these names, if its answers are such."""
 
+    def loosened(self, fixture: Fixture, tolerance: float) -> Fixture:
+        """A committed fixture, asking no more of an oracle than a drawn one asks of a repair."""
+
     def weight(self, fixture: Fixture) -> Any:
         """The key that sorts small inputs first."""
 

@@ -66,6 +66,14 @@ def renamed(
     return fixture if classes.issuperset(exceptions(fixture)) else None
 
 
+def loosened(fixture: Fixture, tolerance: float) -> Fixture:
+    statements = [
+        {key: value for key, value in each.items() if key != "message"}
+        for each in fixture["statements"]
+    ]
+    return fixture | {"statements": statements}
+
+
 def weight(fixture: Fixture) -> Any:
     written = text(fixture, "")
     return len(written), written

@@ -23,7 +23,10 @@ def oracle_job(job: Job) -> Job:
 
 def question(drawn: Input, label: str) -> Fixture:
     if drawn.type != "tuple":
-        remedy = "Wrap the strategies in st.tuples(...), even for one argument."
+        remedy = (
+            "Wrap the strategies in st.tuples(...), even for one argument. "
+            'To draw statements, set form = "examples" in case.md.'
+        )
         raise ValueError(f"a value of type {drawn.type}, not a tuple of arguments", remedy)
     return {"label": label, "args": drawn.input, "expected": None}
 
@@ -65,6 +68,10 @@ def renamed(
     if fixture["raises"] in names:
         return fixture
     return next(filter(passes, (fixture | {"raises": name} for name in names)), None)
+
+
+def loosened(fixture: Fixture, tolerance: float) -> Fixture:
+    return fixture | {"tolerance": max(tolerance, fixture.get("tolerance", 0))}
 
 
 def weight(fixture: Fixture) -> Any:

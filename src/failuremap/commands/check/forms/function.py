@@ -7,20 +7,16 @@ from typing import Any
 from failuremap.archive.files import decode, line_at
 from failuremap.archive.folders import FIXTURES, Snapshot
 from failuremap.archive.forms.function import offsets
-from failuremap.commands.check.syntax import names, statements
 from failuremap.execution.harness.values import given
 from failuremap.model import REPAIR, Mechanism, Runs, Variant
+from failuremap.records.mutation import all_but_main
 
 SUBSTANCE = "inputs"
 CANDIDATE_REMEDY = ""
 
 
 def code_under_test(mechanism: Mechanism) -> list[ast.stmt]:
-    return [
-        each
-        for each in statements(mechanism.variants[0].sources[REPAIR])
-        if not (isinstance(each, ast.If) and "__name__" in names(each.test))
-    ]
+    return all_but_main(mechanism.variants[0].sources[REPAIR])
 
 
 def settled(value: Any) -> Any:

@@ -3,8 +3,8 @@
 import ast
 from collections.abc import Iterator
 
+from failuremap.archive.syntax import statements
 from failuremap.commands.check.forms import script
-from failuremap.commands.check.syntax import statements
 from failuremap.model import FAILURE, REPAIR, Mechanism
 
 SUBSTANCE = script.SUBSTANCE

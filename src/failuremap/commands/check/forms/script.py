@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from typing import Any
 
 from failuremap.archive.folders import CASE, Snapshot
+from failuremap.archive.syntax import names, statements
 from failuremap.commands.check.forms import function
-from failuremap.commands.check.syntax import names, statements
 from failuremap.model import FAILURE, REPAIR, Mechanism, Runs, Variant
 
 SUBSTANCE = "observations"  # its inputs are not known

@@ -4,10 +4,11 @@ import ast
 import itertools
 import re
 from collections.abc import Iterable, Iterator
-from typing import NamedTuple
+from typing import Literal, NamedTuple, TypeAlias
 
-from failuremap.commands.check.findings import Kind, Mutant
-from failuremap.commands.check.syntax import is_docstring, parse
+from msgspec import Struct
+
+from failuremap.archive.syntax import is_docstring, names, parse, statements
 
 OPPOSITES = {"<": ">", "<=": ">=", "==": "!=", "in": "not in", "is": "is not"}
 OPPOSITES |= {other: one for one, other in OPPOSITES.items()}
@@ -24,6 +25,20 @@ OPERATOR = re.compile(
 SUMMAND = (ast.Name, ast.Attribute, ast.Subscript, ast.Call, ast.Constant)
 ARITHMETIC = (ast.Add, ast.Sub, ast.Mult, ast.Div, ast.FloorDiv, ast.Mod, ast.Pow, ast.USub)
 
+Kind: TypeAlias = Literal["comparison", "bound", "constant", "operator", "condition"]
+
+
+class Mutant(Struct, frozen=True):
+    """The repair with one small change."""
+
+    kind: Kind
+    line: int
+    before: str  # the whole lines that change
+    after: str
+    caught_by: tuple[str, ...] = ()  # ids of cases
+    timed_out: bool = False  # whether it was caught by running too long, and in no other way
+    killed_by: str = ""  # for a survivor: a drawn input that tells it from the repair, and how
+
 
 class Edit(NamedTuple):
     start: int  # in UTF-8 bytes, as `ast` counts
@@ -32,10 +47,19 @@ class Edit(NamedTuple):
     text: str
 
 
-def mutants_of(source: str, statements: Iterable[ast.stmt]) -> list[Mutant]:
+def all_but_main(source: str) -> list[ast.stmt]:
+    """The top-level statements that run when the source is imported."""
+    return [
+        each
+        for each in statements(source)
+        if not (isinstance(each, ast.If) and "__name__" in names(each.test))
+    ]
+
+
+def mutants_of(source: str, roots: Iterable[ast.stmt]) -> list[Mutant]:
     """Every kind of change at every place in these statements of the source, in reading order."""
     editor = Editor(source)
-    edits = [edit for node in editor.walk(statements) for edit in editor.edits(node)]
+    edits = [edit for node in editor.walk(roots) for edit in editor.edits(node)]
     found: dict[tuple[int, str, str], Mutant] = {}
     for mutant in map(editor.mutant, sorted(edits)):
         if mutant.before != mutant.after:
