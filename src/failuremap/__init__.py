@@ -12,6 +12,7 @@ __all__ = [
     "Mechanism", "Variant", "Record", "Implementation", "Observation",
     "Summary", "CheckSummary", "CheckedMechanism", "CheckedCase", "Mutant", "Exported", "Grades",
     "Score", "Verification", "Created", "WrittenFixtures",
+    "Grader", "Verdict", "Drawn",
     "Problem", "ProblemError", "UsageError", "Progress",
 ]  # fmt: skip
 

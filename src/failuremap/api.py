@@ -20,7 +20,10 @@ from failuremap.commands.fixtures.command import write_fixtures as write_fixture
 from failuremap.commands.fixtures.findings import WrittenFixtures as WrittenFixtures
 from failuremap.commands.grade.command import Grades as Grades
 from failuremap.commands.grade.command import grade as grade
+from failuremap.commands.grade.grader import Grader as Grader
 from failuremap.commands.grade.scores import Score as Score
+from failuremap.commands.grade.verdicts import Drawn as Drawn
+from failuremap.commands.grade.verdicts import Verdict as Verdict
 from failuremap.commands.verify.command import Verification as Verification
 from failuremap.commands.verify.command import verify as verify
 from failuremap.commands.verify.copies import find_copies, record_of

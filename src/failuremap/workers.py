@@ -20,7 +20,7 @@ from collections.abc import Callable, Iterable, Iterator
 from typing import IO, Any, Generic, Protocol, Self, TypeVar
 
 from failuremap.model import long_integers
-from failuremap.problems import ProblemError, refuse
+from failuremap.problems import ProblemError, misuse, refuse
 from failuremap.progress import Progress
 
 WORKER = f"import sys; sys.path[:] = sys.argv[1:]; from {__name__} import work; work()"
@@ -73,17 +73,16 @@ class Pool(Generic[State]):
         return self
 
     def __exit__(self, *_: object) -> None:
-        for worker in self.workers:
-            with contextlib.suppress(OSError):
-                assert worker.stdin
-                worker.stdin.close()
-        if self.own_state:
-            self.own_state.close()
-        for worker in self.workers:
-            try:
-                worker.wait(15)
-            except subprocess.TimeoutExpired:
-                worker.kill()
+        self.close()
+
+    def close(self) -> None:
+        workers, self.workers = self.workers, []
+        state, self.own_state = self.own_state, None
+        try:
+            if state:
+                state.close()
+        finally:
+            end(workers)
 
     def map(
         self,
@@ -118,8 +117,7 @@ class Pool(Generic[State]):
             ready = next(tasks, None)  # made while the workers are busy, so that none waits
             worker, reply = self.replies.get()
             if reply is None:
-                remedy = "Try again, with fewer --jobs if memory is short."
-                raise refuse("", None, f"a worker process ended with code {worker.wait()}", remedy)
+                raise death(worker)
             number, size, _ = busy.pop(worker)
             early[number], error = reply
             if error:
@@ -141,13 +139,7 @@ class Pool(Generic[State]):
                 send(worker.stdin, pack(self.make_state))
 
     def start_worker(self) -> subprocess.Popen[bytes]:
-        worker = subprocess.Popen(
-            [sys.executable, "-P", "-c", WORKER, *sys.path],
-            stdin=subprocess.PIPE,
-            stdout=subprocess.PIPE,
-            start_new_session=True,  # Ctrl-C reaches only the parent, which then closes this
-        )
-        self.workers.append(worker)
+        self.workers.append(worker := spawn())
 
         def listen() -> None:
             assert worker.stdout
@@ -157,6 +149,88 @@ class Pool(Generic[State]):
 
         threading.Thread(target=listen, daemon=True).start()
         return worker
+
+
+class SharedPool(Generic[State]):
+    """As `Pool`, but for single tasks from any thread. A worker starts when it is first needed."""
+
+    def __init__(self, jobs: int | None, make_state: Callable[[], State]) -> None:
+        self.make_state, self.pid, self.closed = make_state, os.getpid(), False
+        self.turns, self.lock = threading.Semaphore(job_count(jobs)), threading.Lock()
+        self.idle: list[subprocess.Popen[bytes]] = []  # the latest used, and so the warmest, last
+        self.busy: set[subprocess.Popen[bytes]] = set()
+
+    def close(self) -> None:
+        with self.lock:
+            self.closed, idle, busy, self.idle = True, self.idle, list(self.busy), []
+        end(idle + busy)
+        for worker in idle:  # the pipe of a busy one is its caller's to close
+            assert worker.stdout
+            worker.stdout.close()
+
+    def require_open(self) -> None:
+        if self.closed:
+            raise misuse("this has been closed", "Open a new one.")
+        if self.pid != os.getpid():  # two processes would read each other's results
+            raise misuse("this was opened before the process forked", "Open one in each process.")
+
+    def call(self, function: Callable[[State, list[Task]], Result], group: list[Task]) -> Result:
+        task, reply = pack((function, group)), None
+        with self.turns:
+            with self.lock:
+                self.require_open()
+                self.idle = [each for each in self.idle if each.poll() is None]
+                if not self.idle:
+                    self.idle.append(spawn())
+                    task = pack(self.make_state) + task
+                self.busy.add(worker := self.idle.pop())
+            assert worker.stdout
+            try:
+                with contextlib.suppress(ValueError):  # another thread has closed the pipe
+                    send(worker.stdin, task)
+                reply = next(received(worker.stdout), None)
+            finally:
+                with self.lock:
+                    self.busy.remove(worker)
+                    # After an interruption, the next caller would be given this task's result.
+                    if keep := reply is not None and not self.closed:
+                        self.idle.append(worker)
+                if not keep:
+                    end([worker])
+                    worker.stdout.close()
+        if reply is None:
+            self.require_open()
+            raise death(worker)
+        result: Result = reply[0]
+        if reply[1]:
+            raise reply[1]
+        return result
+
+
+def spawn() -> subprocess.Popen[bytes]:
+    return subprocess.Popen(
+        [sys.executable, "-P", "-c", WORKER, *sys.path],
+        stdin=subprocess.PIPE,
+        stdout=subprocess.PIPE,
+        start_new_session=True,  # Ctrl-C reaches only the parent, which then closes this
+    )
+
+
+def end(workers: list[subprocess.Popen[bytes]]) -> None:
+    for worker in workers:
+        with contextlib.suppress(OSError):
+            assert worker.stdin
+            worker.stdin.close()
+    for worker in workers:
+        try:
+            worker.wait(15)
+        except subprocess.TimeoutExpired:
+            worker.kill()
+
+
+def death(worker: subprocess.Popen[bytes]) -> ProblemError:
+    remedy = "Try again, with fewer --jobs if memory is short."
+    return refuse("", None, f"a worker process ended with code {worker.wait()}", remedy)
 
 
 def pack(message: object) -> bytes:

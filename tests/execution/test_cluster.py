@@ -15,6 +15,7 @@ import pytest
 from failuremap import ProblemError, Progress, grade
 from failuremap.execution.cluster import Cluster
 from support.archives import REPAIR, tree
+from support.drawable import LINES, PASSED, add_both
 from support.samples import RESULTS, SAMPLES, graded, line, read_results, slow_lines, write_samples
 
 needs_dask = pytest.mark.skipif(not find_spec("distributed"), reason="needs the dask extra")
@@ -48,7 +49,7 @@ class Nodes:
                 stdout=subprocess.PIPE,
                 text=True,
                 cwd=self.folder,
-                env={**os.environ, "TMPDIR": str(self.folder)},
+                env={**os.environ, "TMPDIR": str(self.folder), "XDG_CACHE_HOME": str(self.folder)},
             )
             for words in commands
         ]
@@ -108,6 +109,25 @@ def test_a_cluster_gives_what_one_machine_does_though_a_worker_is_killed(archive
     assert (there.out, cluster_rows) == (here.out, rows)
     assert (worker.poll(), doomed.poll()) == (None, -9)
     assert not psutil.Process(worker.pid).children()
+
+
+@needs_dask
+def test_examples_in_an_environment_and_drawn_fixtures_give_the_same_on_a_cluster(
+    archive, nodes, tmp_path, monkeypatch
+):
+    add_both(archive, tmp_path / "wheels", monkeypatch)
+    nodes.add_workers("")
+    assert "0 reused" in archive.build("--scheduler", nodes.address).out
+    assert list(nodes.folder.glob("failuremap/environments/*/factor.py"))
+    assert tree(archive.public) == archive.clean_build()
+
+    drawing = "--draw", "20", "--seed", "3"
+    here, rows = graded(archive, LINES, *drawing)
+    shutil.rmtree(archive.root / ".failuremap/drawn")
+    there, cluster_rows = graded(archive, LINES, *drawing, "--scheduler", nodes.address)
+    assert (there.out, cluster_rows) == (here.out, rows)
+    assert [row["passed"] for row in rows] == PASSED
+    assert [row["drawn"]["outcome"] for row in rows] == ["passed", "failed", "skipped"] * 2
 
 
 @needs_dask

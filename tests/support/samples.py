@@ -2,6 +2,7 @@
 
 import json
 
+from failuremap import Progress
 from support.archives import ATTEMPT, FAILURE, REPAIR
 
 SAMPLES = "samples.jsonl"
@@ -33,3 +34,20 @@ def slow_lines(count):
     """Samples that all differ, and take long enough to be interrupted."""
     sources = [(REPAIR, FAILURE, ATTEMPT, WRONG)[number % 4] for number in range(count)]
     return [line(f"import time\ntime.sleep(0.01)  # {n}\n{text}") for n, text in enumerate(sources)]
+
+
+class AtThirdSample(Progress):
+    def __init__(self, act):
+        self.act = act
+
+    def start(self, what, total):
+        self.left = 3 if what == "Grading samples" else -1
+
+    def advance(self, count):
+        self.left -= count
+        if self.left == 0:
+            self.act()
+
+
+def interrupt():
+    raise KeyboardInterrupt

@@ -6,16 +6,18 @@ from typing import Any
 from failuremap.cli.options import add_shared
 from failuremap.cli.terminal import TerminalProgress, show_problems
 from failuremap.commands.export.command import export
+from failuremap.dataset.rubrics import GRADING
 from failuremap.text import counted, one_line
 
 EXAMPLE = """\
   failuremap export dataset               write the splits, a card and checksums to dataset/
+  failuremap export dataset --draw 0      the same, without drawn fixtures
   failuremap export ../private --members  the same, with the held-back repairs"""
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("folder", metavar="DIR", help="where to write it")
-    add_shared(parser, "--members", "--strict", "--scheduler")
+    add_shared(parser, "--members", "--strict", "--draw", "--seed", "--scheduler")
 
 
 def run(root: str, folder: str, **options: Any) -> int:
@@ -24,6 +26,9 @@ def run(root: str, folder: str, **options: Any) -> int:
     show_problems(exported.problems)
     print(f"Exported {counted(sum(exported.cases.values()), 'case')}: {one_line(folder)}")
     print("  " + ", ".join(f"{split} {cases:,}" for split, cases in exported.cases.items()))
+    if exported.drawn:
+        drawn = counted(exported.drawn, "drawn fixture")
+        print(f"  {GRADING} holds {drawn}. Once published, they can be looked up.")
     if options["members"]:
         print("  These files hold the held-back repairs. Keep them out of public repositories.")
     return 0

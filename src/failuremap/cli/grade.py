@@ -15,6 +15,7 @@ from failuremap.text import counted, one_line
 EXAMPLE = """\
   failuremap grade samples.jsonl          print pass@k; write samples.jsonl_results.jsonl
   failuremap grade samples.jsonl -k 1,5   choose the values of k
+  failuremap grade samples.jsonl --draw 0 use the committed fixtures alone
   failuremap grade samples.jsonl --scheduler tcp://10.0.0.5:8786   run on a Dask cluster"""
 
 
@@ -26,21 +27,24 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
     add("samples", metavar="SAMPLES.jsonl", help="lines of task_id, with solution or completion")
     add("-k", "--k", type=numbers, default="1,10,100", help="for pass@k (default: %(default)s)")
-    add_shared(parser, "--scheduler")
+    add("--install", action="store_true", help="in an export, allow the packages that it names")
+    add("--require-sandbox", action="store_true", help="run nothing if a guard is missing here")
+    add_shared(parser, "--draw", "--seed", "--scheduler")
+    parser.set_defaults(draw=None, seed=None)  # an exported folder has its own
 
 
 def run(root: str, **options: Any) -> int:
     with TerminalProgress() as progress:
         grades = grade(root, progress=progress, on_notes=show_problems, **options)
     show_problems(grades.problems)
-    print(describe(grades))
+    print(describe(grades, options["draw"] != 0))
     if left_out := sorted(set(options["k"]) - set(grades.overall.pass_at)):
         names = ", ".join(f"pass@{k}" for k in left_out)
         print(f"\nLeft out, since a case has too few samples: {names}.")
     return int(stops(grades.problems))
 
 
-def describe(grades: Grades) -> str:
+def describe(grades: Grades, drawing: bool) -> str:
     overall = grades.overall
     lines = [
         f"Graded {counted(overall.samples, 'sample')} for {counted(overall.cases, 'case')} of "
@@ -53,21 +57,30 @@ def describe(grades: Grades) -> str:
     if overall.not_loaded:
         unloaded = counted(overall.not_loaded, "sample")
         lines.append(f"  {unloaded} failed to load; the results say why")
+    if with_drawn := overall.mechanisms_drawn:
+        fixtures, mechanisms = counted(grades.drawn, "fixture"), counted(with_drawn, "mechanism")
+        lines.append(f"  {fixtures} drawn for {mechanisms}, with seed {grades.seed}")
+    if drawing and (others := overall.mechanisms - with_drawn):
+        lines.append(f"  {counted(others, 'mechanism')} had nothing to draw from")
     if overall.samples:
-        passes = [f"pass@{k}" for k in overall.pass_at]
+        kinds = ("pass", "committed") if with_drawn else ("pass",)
+        passes = [f"{kind}@{k}" for kind in kinds for k in overall.pass_at]
         rows = [["", "mechanisms", "samples", *passes, "as failure", "as attempt"]]
-        rows += [cells(name, score) for name, score in grades.categories.items()]
-        lines += ["", *table([*rows, cells("Overall", overall)])]
+        scores = (*grades.categories.items(), ("Overall", overall))
+        lines += ["", *table(rows + [cells(*each, with_drawn > 0) for each in scores])]
+    if with_drawn:
+        lines += ["", "pass@k needs the drawn fixtures too; committed@k leaves them out."]
     return "\n".join(lines)
 
 
-def cells(name: str, score: Score) -> list[str]:
+def cells(name: str, score: Score, both: bool) -> list[str]:
+    chances = [*score.pass_at.values(), *(score.pass_at_committed.values() if both else ())]
     same = (score.same_as_failure, score.same_as_attempt)
     return [
         one_line(name),
         f"{score.mechanisms:,}",
         f"{score.samples:,}",
-        *(f"{chance:.3f}" for chance in score.pass_at.values()),
+        *(f"{chance:.3f}" for chance in chances),
         *(f"{count / score.samples:.1%}" for count in same),
     ]
 

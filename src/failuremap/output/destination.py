@@ -11,6 +11,7 @@ from pathlib import Path
 from failuremap.archive.files import file_hash
 from failuremap.archive.root import Archive
 from failuremap.dataset.card import CARD
+from failuremap.dataset.rubrics import GRADING
 from failuremap.dataset.splits import SPLITS
 from failuremap.lock import locked
 from failuremap.model import Edition
@@ -19,7 +20,7 @@ from failuremap.output.publishing import STAGING
 from failuremap.problems import Problem, UsageError, misuse
 
 CHECKSUMS = "SHA256SUMS"
-FILES = (*(f"{split}.jsonl" for split in SPLITS), CARD, CHECKSUMS)
+FILES = (*(f"{split}.jsonl" for split in SPLITS), GRADING, CARD, CHECKSUMS)
 # The edition, then the hashes of the files that an export wrote and the next may replace.
 MARKER = ".failuremap-dataset"
 

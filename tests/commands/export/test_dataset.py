@@ -33,12 +33,13 @@ from support.archives import (
     unpacked,
 )
 
-FILES = {"train.jsonl", "validation.jsonl", "test.jsonl", "README.md", "SHA256SUMS"}
+FILES = {*(f"{name}.jsonl" for name in (*SPLITS, "grading")), "README.md", "SHA256SUMS"}
 GROUPS = {split: next(f"g{n}" for n in range(99) if split_of(f"g{n}") == split) for split in SPLITS}
 LOAD = """
 import datasets, json, sys
 for folder in sys.argv[1:]:
     print(json.dumps({name: list(rows) for name, rows in datasets.load_dataset(folder).items()}))
+    print(json.dumps(list(datasets.load_dataset(folder, "all", split="test"))))
 """
 
 
@@ -144,7 +145,7 @@ def test_every_file_exists_and_has_its_checksum(archive):
     assert sums == {
         name: hashlib.sha256(files[name]).hexdigest() for name in FILES - {"SHA256SUMS"}
     }
-    assert files["README.md"].count(b"- split: ") == 1
+    assert files["README.md"].count(b"- split: ") == 2  # in each configuration
 
 
 def test_splits_are_fixed_for_ever_and_near_their_shares():
@@ -310,7 +311,12 @@ def test_the_datasets_package_loads_it_from_disk(archive, tmp_path):
         text=True,
     )
     assert result.returncode == 0, result.stderr
-    assert parse(result.stdout.encode()) == [{"train": lone["train"]}, whole, whole]
+    every = [row for rows in whole.values() for row in rows]
+    assert parse(result.stdout.encode()) == [
+        {"train": lone["train"]},
+        lone["train"],
+        *[whole, every] * 2,
+    ]
     observations = json.loads(lone["train"][0]["observations"])["failure"]
     assert [seen["actual"] for seen in observations[:2]] == ["\ud800", 10**30]
 

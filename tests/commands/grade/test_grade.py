@@ -7,7 +7,7 @@ import time
 
 import pytest
 
-from failuremap import Progress, grade
+from failuremap import grade
 from failuremap.commands.grade import samples as reading
 from failuremap.execution.policy import choose_policy
 from failuremap.settings import RunOptions
@@ -16,7 +16,9 @@ from support.samples import (
     RESULTS,
     SAMPLES,
     WRONG,
+    AtThirdSample,
     graded,
+    interrupt,
     line,
     read_results,
     slow_lines,
@@ -227,23 +229,6 @@ def test_a_fault_of_the_machine_is_retried_and_never_scored(archive, monkeypatch
     result, (row,) = graded(archive, [line(REPAIR)], code=int(not passed))
     assert row["passed"] is passed
     assert ("no memory" in result.err) is not passed
-
-
-class AtThirdSample(Progress):
-    def __init__(self, act):
-        self.act = act
-
-    def start(self, what, total):
-        self.left = 3 if what == "Grading samples" else -1
-
-    def advance(self, count):
-        self.left -= count
-        if self.left == 0:
-            self.act()
-
-
-def interrupt():
-    raise KeyboardInterrupt
 
 
 @pytest.fixture

@@ -72,6 +72,8 @@ SHAPES = [
     "<think>a</think><think>\nDRAFT</think>ANSWER",
     "```python\nANSWER```\n<thinking>Or:\n```python\nDRAFT```\n</thinking>",
     "```python\nANSWER```\n<think>Cut short:\n```python\nDRAFT```",
+    "No <think> tag is needed:\n```python\nANSWER```",
+    "```python\nDRAFT```\n```solution.py\nANSWER```",
     "[THINK]```python\nDRAFT```[/THINK]ANSWER",
     "<|channel|>analysis<|message|>DRAFT<|end|><|start|>assistant<|channel|>final<|message|>"
     "ANSWER<|return|>",

@@ -4,14 +4,18 @@ import contextlib
 import os
 from collections import defaultdict
 from collections.abc import Callable, Iterator
+from functools import partial
+from itertools import chain
 from pathlib import Path
 
 from msgspec import Struct
 
+from failuremap.archive.bounds import DRAW
 from failuremap.archive.folders import find_folders
 from failuremap.archive.root import CACHE_FOLDER, Archive
 from failuremap.commands.export.worker import Worker
 from failuremap.dataset.card import CARD, card
+from failuremap.dataset.rubrics import GRADING, Terms, check_draw, encode_line
 from failuremap.dataset.splits import SPLITS
 from failuremap.lock import locked
 from failuremap.model import Edition, Outline, id_order, long_integers
@@ -30,6 +34,7 @@ class Exported(Struct, frozen=True, kw_only=True):
     cases: dict[str, int]  # by split
     runs: int  # those that no build had kept
     problems: tuple[Problem, ...]  # warnings and notes
+    drawn: int = 0  # fixtures, over all mechanisms
 
 
 @long_integers()
@@ -39,21 +44,25 @@ def export(
     *,
     members: bool = False,
     strict: bool = False,
+    draw: int = DRAW,
+    seed: int = 0,
     jobs: int | None = None,
     scheduler: str | None = None,
     progress: Progress | None = None,
 ) -> Exported:
     """Write the dataset of the archive at `root`, or raise ProblemError and change nothing."""
+    check_draw(draw, seed)
     archive, progress = open_archive(root), progress or Progress()
     edition: Edition = "members" if members else "public"
     with (
         reporting_os_errors("export"),
         claim_destination(folder, archive, edition, progress.waiting) as destination,
-        Spool(destination.staging) as spool,
+        Spool(destination.staging) as rows,
+        Spool(destination.staging) as rubrics,
         kept_runs(Path(archive.root, CACHE_FOLDER, edition), progress) as runs_of,
         open_work(
             archive,
-            Worker,
+            partial(Worker, draw, seed),
             jobs,
             progress,
             edition=edition,
@@ -63,19 +72,26 @@ def export(
     ):
         folders, problems = find_folders(archive)
         orders = ((each, runs_of(each.path)) for each in folders)
-        outlines, splits, runs = [], defaultdict(list), 0
-        for made in work.map("Exporting mechanisms", Worker.export, orders, len(folders), 16):
-            for outline, split, new_runs, rows in made:
-                outlines.append(outline)
-                splits[split].append(outline)
-                spool.put(outline.folder, rows)
-                runs += new_runs
+        outlines, splits, runs, drawn = [], defaultdict(list), 0, 0
+        for some in work.map("Exporting mechanisms", Worker.export, orders, len(folders), 16):
+            for made in some:
+                outlines.append(made.outline)
+                splits[made.split].append(made.outline)
+                rows.put(made.outline.folder, made.rows)
+                rubrics.put(made.outline.folder, made.rubric)
+                runs, drawn = runs + made.runs, drawn + made.drawn
         problems = work.notes + problems + problems_of(outlines)
         if stops(problems, strict):
             raise ProblemError(*problems)
-        cases = write(destination, archive, splits, spool)
+        terms = encode_line(Terms(1, work.setup.policy.limits, draw, seed))
+        destination.write(GRADING, chain([terms], (rubrics.get(each.folder) for each in outlines)))
+        cases = write(destination, archive, splits, rows, drawn)
     return Exported(
-        folder=str(destination.folder), cases=cases, runs=runs, problems=tuple(problems)
+        folder=str(destination.folder),
+        cases=cases,
+        runs=runs,
+        problems=tuple(problems),
+        drawn=drawn,
     )
 
 
@@ -93,14 +109,18 @@ def kept_runs(cache: Path, progress: Progress) -> Iterator[Callable[[str], bytes
 
 
 def write(
-    destination: Destination, archive: Archive, splits: dict[str, list[Outline]], spool: Spool
+    destination: Destination,
+    archive: Archive,
+    splits: dict[str, list[Outline]],
+    rows: Spool,
+    drawn: int,
 ) -> dict[str, int]:
     """Gives the number of cases in each split."""
     files = {}
     for split in SPLITS:
         outlines = sorted(splits[split], key=lambda each: id_order(each.claims[0].id))
-        destination.write(f"{split}.jsonl", (spool.get(each.folder) for each in outlines))
+        destination.write(f"{split}.jsonl", (rows.get(each.folder) for each in outlines))
         files[split] = {f"{split}.jsonl": sum(len(each.claims) for each in outlines)}
-    destination.write(CARD, [card(archive.settings, destination.edition, files)])
+    destination.write(CARD, [card(archive.settings, destination.edition, files, drawn)])
     destination.publish()
-    return {split: sum(rows.values()) for split, rows in files.items()}
+    return {split: sum(counts.values()) for split, counts in files.items()}

@@ -1,24 +1,50 @@
 """What a worker does for `export`: turns mechanisms into rows."""
 
+from msgspec import Struct
+
 from failuremap import pipeline
 from failuremap.archive.folders import Folder
 from failuremap.dataset.rows import encode_row
+from failuremap.dataset.rubrics import RUBRIC_BYTES, encode_line, rubric_of, undrawn
 from failuremap.dataset.splits import split_of
 from failuremap.model import Outline
-from failuremap.problems import stops
+from failuremap.problems import Problem, ProblemError, stops
 from failuremap.records.editions import make_records
 
 
-class Worker(pipeline.Worker):
-    def export(self, orders: list[tuple[Folder, bytes]]) -> list[tuple[Outline, str, int, bytes]]:
-        """Each outline with its split, its number of new runs and its rows, if it has any."""
-        return [(gated.outline, *self.rows(gated)) for gated in self.load_run_gate(orders)]
+class Made(Struct, frozen=True):
+    """What there is to write of a mechanism: nothing for a draft, or after an error."""
 
-    def rows(self, gated: pipeline.Gated) -> tuple[str, int, bytes]:
-        if not (schedule := gated.schedule) or stops(gated.outline.problems):
-            return "", 0, b""
+    outline: Outline
+    split: str = ""
+    runs: int = 0  # the new ones
+    drawn: int = 0
+    rows: bytes = b""
+    rubric: bytes = b""
+
+
+class Worker(pipeline.Worker):
+    def __init__(self, draw: int, seed: int, setup: pipeline.Setup) -> None:
+        super().__init__(setup)
+        self.draw, self.seed = draw, seed
+
+    def export(self, orders: list[tuple[Folder, bytes]]) -> list[Made]:
+        return list(map(self.make, self.load_run_gate(orders)))
+
+    def make(self, gated: pipeline.Gated) -> Made:
+        outline, drawn = gated.outline, []
+        if not (schedule := gated.schedule) or stops(outline.problems):
+            return Made(outline)
         mechanism, setup = schedule.mechanism, self.setup
+        try:
+            drawn = self.drawn(gated, self.draw, self.seed)
+        except ProblemError as error:
+            outline.problems.extend(undrawn(error, self.drawing(mechanism)))
+        rubric = encode_line(rubric_of(mechanism, schedule.environment, drawn))
+        if len(rubric) > RUBRIC_BYTES:
+            message = f"its fixtures come to over {RUBRIC_BYTES >> 20} MB, the limit for an export"
+            outline.problems.append(Problem(outline.folder, None, message, "Lower --draw."))
         terms = schedule.environment, setup.edition, setup.policy.limits, None
-        records = make_records(mechanism, schedule.runs, *terms)
-        rows = b"".join(map(encode_row, records))
-        return split_of(mechanism.evaluation_group), len(schedule.jobs), rows
+        rows = b"".join(map(encode_row, make_records(mechanism, schedule.runs, *terms)))
+        split = split_of(mechanism.evaluation_group)
+        return Made(outline, split, len(schedule.jobs), len(drawn), rows, rubric)

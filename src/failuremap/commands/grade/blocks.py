@@ -20,7 +20,7 @@ FENCE = re.compile("```|~~~")
 # line of its code.
 LATE_OPENING = re.compile(r"(?<=[^`\s])(?<!^>)[ \t]?(```+py(?:thon3?)?)$", re.M | re.I)
 EARLY_CLOSING = re.compile(r"^([^`\n]*[^`\s>])(```)$", re.MULTILINE)
-PYTHON = re.compile(r"\{?\.?i?py(thon)?[\d.]*(?![\w-])|$", re.IGNORECASE)
+PYTHON = re.compile(r"\{?\.?i?py(thon)?[\d.]*(?![\w-])|\S+\.py\b|(code)?$", re.IGNORECASE)
 KEYWORDS = frozenset([*keyword.kwlist, *keyword.softkwlist])
 # Of an unindented line without its strings. Python has no statement that looks like these.
 PROSE = re.compile(

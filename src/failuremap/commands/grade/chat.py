@@ -26,9 +26,10 @@ ON_A_LINE = (
     r"|(?<!`)`[^`\n]++`(?!`)"
 )
 QUOTED = rf"""(?<!`)(?:"{{3}}[\s\S]*?"{{3}}|'{{3}}[\s\S]*?'{{3}})|{ON_A_LINE}|(?<!\S)# .*"""
+# In the middle of a sentence, an opening tag is only being talked about.
 TOKEN = re.compile(
-    rf"{QUOTED}|(?P<opens>{OPENS})|(?P<closes>{CLOSES})|(?P<ends>{ENDS})|(?P<other>{OTHERS})"
-    rf"|(?P<answer><{ANSWER}>)|(?P<answered></{ANSWER}>)",
+    rf"{QUOTED}|(?<!\w )(?P<opens>{OPENS})|(?P<closes>{CLOSES})|(?P<ends>{ENDS})"
+    rf"|(?P<other>{OTHERS})|(?P<answer><{ANSWER}>)|(?P<answered></{ANSWER}>)",
     re.MULTILINE,
 )
 # Reasoning leaves docstrings and fences open, so only its lines are trusted to quote.

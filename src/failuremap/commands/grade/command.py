@@ -10,18 +10,16 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from failuremap.archive.files import file_hash
-from failuremap.archive.folders import Folder, find_folders
+from failuremap.commands.grade.catalog import KNOWN_ID, Catalog, open_catalog, unknown
 from failuremap.commands.grade.results import Result, Results
 from failuremap.commands.grade.samples import SHAPE, Sample, read_samples
-from failuremap.commands.grade.scores import Case, Score, Scoreboard
+from failuremap.commands.grade.scores import Score, Scoreboard
 from failuremap.commands.grade.worker import Worker
 from failuremap.model import long_integers
 from failuremap.output import keys
 from failuremap.output.spool import Spool
-from failuremap.pipeline import Work, open_archive, open_work, problems_of
-from failuremap.problems import Problem, ProblemError, misuse, refuse, reporting_os_errors
+from failuremap.problems import Problem, ProblemError, misuse, refuse, reporting_os_errors, stops
 from failuremap.progress import Progress
-from failuremap.records.gate import shorten
 
 MOST_PROBLEMS = 50  # the results file has every one
 
@@ -35,6 +33,8 @@ class Grades(Struct, frozen=True, kw_only=True):
     not_graded: int  # lines
     resumed: int  # lines whose results an interrupted grading had left
     problems: tuple[Problem, ...]
+    drawn: int = 0  # fixtures, over all mechanisms
+    seed: int = 0
 
 
 @long_integers()
@@ -43,49 +43,61 @@ def grade(
     samples: str | os.PathLike[str],
     *,
     k: Sequence[int] = (1, 10, 100),
+    draw: int | None = None,
+    seed: int | None = None,
+    install: bool = False,
+    require_sandbox: bool = False,
     jobs: int | None = None,
     scheduler: str | None = None,
     progress: Progress | None = None,
     on_notes: Callable[[list[Problem]], None] | None = None,
 ) -> Grades:
-    """Grade a file of samples against the archive at `root`, and write the results beside it.
+    """Grade a file of samples against an archive or an export, and write the results beside it.
 
+    `draw` and `seed` default to 1,000 and 0, or to an export's own. `install` allows its packages.
     A line that cannot be graded is among the `problems`. ProblemError means there are no scores.
     `on_notes` takes the notes on missing guards, before any code runs, in place of `problems`.
     """
-    archive, path = open_archive(root, repairs=False), os.fspath(samples)
+    path = os.fspath(samples)
     if any(each < 1 for each in k):
         raise misuse("pass@k needs a k of 1 or more", "Leave that one out.")
     if not os.path.isfile(path):  # nor a pipe: it is read more than once
         what = "this is not a plain file" if os.path.exists(path) else "there is no such file"
         raise misuse(what, "Name a JSON Lines file of samples.", path)
     beside = Path(path).absolute().parent
-    private = [str(beside), os.path.realpath(path)]
     with (
         reporting_os_errors("grading"),
-        open_work(
-            archive, Worker, jobs, progress, scheduler=scheduler, private=private, revive=False
-        ) as work,
+        open_catalog(
+            root,
+            draw=draw,
+            seed=seed,
+            install=install,
+            require_sandbox=require_sandbox,
+            jobs=jobs,
+            scheduler=scheduler,
+            progress=progress,
+            private=[str(beside), os.path.realpath(path)],
+        ) as catalog,
         Spool(beside) as expectations,
     ):
         if on_notes:
-            on_notes(work.notes)
-        return Grading(path, work, expectations, [] if on_notes else work.notes).run(k)
+            on_notes(catalog.notes)
+        return Grading(path, catalog, expectations, [] if on_notes else catalog.notes).run(k)
 
 
 class Grading:
     def __init__(
-        self, path: str, work: Work[Worker], expectations: Spool, problems: list[Problem]
+        self, path: str, catalog: Catalog, expectations: Spool, problems: list[Problem]
     ) -> None:
-        self.path, self.work, self.expectations, self.problems = path, work, expectations, problems
-        self.cases: dict[str, Case] = {}  # by id in capitals
-        self.declined: dict[str, str] = {}  # by folder
-        self.errors = 0
+        self.path, self.expectations, self.problems = path, expectations, problems
+        self.catalog, self.work, self.cases = catalog, catalog.work, catalog.cases
+        self.declined: dict[str, tuple[str, str]] = {}  # the reason and remedy, by folder
+        self.errors = self.drawn = 0
 
     def run(self, k: Sequence[int]) -> Grades:
-        samples_hash, folders = file_hash(self.path), self.find_cases()
+        samples_hash = file_hash(self.path)
         lines, named = self.survey()
-        fingerprints = self.prepare([each for each in folders if each.path in named], named)
+        fingerprints = self.prepare(named)
         if not self.expectations.places:
             remedy = "Mend the lines above." if lines else SHAPE
             nothing = Problem(self.path, None, "there is no sample to grade", remedy)
@@ -119,28 +131,19 @@ class Grading:
             not_graded=lines - overall.samples,
             resumed=resumed,
             problems=tuple(self.problems),
+            drawn=self.drawn,
+            seed=self.catalog.choices.seed,
         )
-
-    def find_cases(self) -> list[Folder]:
-        folders, problems = find_folders(self.work.setup.archive)
-        outlines = self.work.read_ids(folders)
-        # Any of these could make a good id seem unknown, or give it the wrong fixtures.
-        if problems := problems + problems_of(outlines):
-            raise ProblemError(*problems)
-        for outline in outlines:
-            self.cases |= {c.id.upper(): Case(c.id, outline.folder, "") for c in outline.claims}
-        return folders
 
     def place(self, sample: Sample) -> tuple[Sample, str]:
         """The sample with its id as the archive writes it, and its folder; or with a problem."""
         if sample.problem:
             return sample, ""
         if not (case := self.cases.get(sample.task_id.upper())):
-            message = f'no case has the id "{shorten(sample.task_id)}"'
-            remedy = "Use the task_id of a row that this archive exports."
-            return replace(sample, problem=Problem(self.path, sample.line, message, remedy)), ""
-        if reason := self.declined.get(case.folder):
-            return replace(sample, problem=Problem(self.path, sample.line, reason, "")), ""
+            problem = Problem(self.path, sample.line, unknown(sample.task_id), KNOWN_ID)
+            return replace(sample, problem=problem), ""
+        if declined := self.declined.get(case.folder):
+            return replace(sample, problem=Problem(self.path, sample.line, *declined)), ""
         return replace(sample, task_id=case.id), case.folder
 
     def report(self, problem: Problem) -> None:
@@ -163,33 +166,32 @@ class Grading:
                 named.setdefault(folder, sample.line)
         return lines, named
 
-    def prepare(self, folders: list[Folder], named: dict[str, int]) -> list[str]:
-        """Runs each failure and attempt, to compare candidates with. Gives the fingerprints."""
-        fingerprints, errors, categories = [], [], {}
-        step = "Running failures and attempts"
-        for some in self.work.map(step, Worker.prepare, folders, len(folders), 32):
+    def prepare(self, named: dict[str, int]) -> list[str]:
+        """Stores what each of these mechanisms expects. Gives their fingerprints."""
+        fingerprints, problems, categories = [], [], {}
+        wanted = [each for folder, each in self.catalog.mechanisms.items() if folder in named]
+        for some in self.work.map("Preparing mechanisms", Worker.prepare, wanted, len(wanted), 32):
             for each in some:
                 fingerprints.append(each.fingerprint)
-                errors += each.errors
+                problems += each.problems
                 categories[each.folder] = each.category
+                self.drawn += each.drawn
                 if each.declined:
                     self.declined[each.folder] = each.declined
                 else:
                     self.expectations.put(each.folder, each.expectations)
-        if errors:
-            raise ProblemError(*errors)
+        if stops(problems):
+            raise ProblemError(*problems)
+        self.problems += problems
         self.cases = {
             id: replace(case, category=categories[case.folder])
             for id, case in self.cases.items()
             if case.folder in categories
         }
-        for reason, count in sorted(Counter(self.declined.values()).items()):
-            line = min(named[folder] for folder, why in self.declined.items() if why == reason)
+        for (reason, remedy), count in sorted(Counter(self.declined.values()).items()):
+            line = min(named[folder] for folder, why in self.declined.items() if why[0] == reason)
             others = f", nor are those of {count - 1:,} more like it" if count > 1 else ""
             message = f"this mechanism's samples are not graded{others}: {reason}"
-            remedy = (
-                "Leave them out. Only published cases in function or example form can be graded."
-            )
             self.problems.append(Problem(self.path, line, message, remedy, "warning"))
         return fingerprints
 

@@ -10,7 +10,7 @@ from typing import Any, Self
 import msgspec
 
 from failuremap.commands.grade.samples import Sample
-from failuremap.commands.grade.verdicts import SKIPPED, Verdict
+from failuremap.commands.grade.verdicts import SKIPPED, Drawn, Verdict
 from failuremap.lock import try_lock
 from failuremap.problems import refuse
 
@@ -24,6 +24,11 @@ class Result(msgspec.Struct, frozen=True):
     outcomes: dict[str, list[str]]
     same_as: list[str]
     task_id: Any = None  # as the sample had it
+    drawn: Drawn | None = None
+
+    @property
+    def passed_committed(self) -> bool:
+        return self.drawn.outcome != SKIPPED if self.drawn else bool(self.passed)
 
     @property
     def not_loaded(self) -> bool:
@@ -32,6 +37,10 @@ class Result(msgspec.Struct, frozen=True):
 
 def encode_result(sample: Sample, verdict: Verdict) -> tuple[Result, bytes]:
     row = {**sample.fields, **msgspec.structs.asdict(verdict), "line": sample.line}
+    if verdict.drawn:
+        row["drawn"] = msgspec.structs.asdict(verdict.drawn)
+    else:
+        del row["drawn"]
     return msgspec.convert(row, Result), json.dumps(row).encode() + b"\n"
 
 

@@ -11,7 +11,14 @@ from failuremap.commands.grade.results import Result
 from failuremap.model import FAILURE
 from failuremap.text import slug
 
-COUNTED = ("samples", "passed", "not_loaded", "same_as_failure", "same_as_attempt")
+COUNTED = (
+    "samples",
+    "passed",
+    "passed_committed",
+    "not_loaded",
+    "same_as_failure",
+    "same_as_attempt",
+)
 
 
 class Case(Struct, frozen=True, gc=False):
@@ -33,6 +40,10 @@ class Score(Struct, frozen=True, kw_only=True):
     same_as_failure: int  # samples that showed just what the failure does
     same_as_attempt: int
     pass_at: dict[int, float]  # by k
+    mechanisms_drawn: int = 0  # those that had drawn fixtures
+    # As if nothing had been drawn:
+    passed_committed: int = 0
+    pass_at_committed: dict[int, float] = {}
 
 
 def pass_at_k(samples: int, passed: int, k: int) -> float:
@@ -40,8 +51,11 @@ def pass_at_k(samples: int, passed: int, k: int) -> float:
     return 1 - math.comb(samples - passed, k) / math.comb(samples, k)
 
 
-def mean_pass_at(k: int, cases: list[Counter[str]]) -> float:
-    return fmean(pass_at_k(each["samples"], each["passed"], k) for each in cases)
+def mean_pass_at(k: int, mechanisms: Iterable[list[Counter[str]]], passed: str) -> float:
+    """Takes the counts of each mechanism's cases, and the name of the one to go by."""
+    return fmean(
+        fmean(pass_at_k(each["samples"], each[passed], k) for each in cases) for cases in mechanisms
+    )
 
 
 class Scoreboard:
@@ -54,6 +68,8 @@ class Scoreboard:
         counts = self.counts[case]
         counts["samples"] += 1
         counts["passed"] += bool(result.passed)
+        counts["passed_committed"] += result.passed_committed
+        counts["drawn"] += result.drawn is not None
         counts["not_loaded"] += result.not_loaded
         counts["same_as_failure"] += FAILURE in result.same_as
         counts["same_as_attempt"] += any(name != FAILURE for name in result.same_as)
@@ -69,10 +85,15 @@ class Scoreboard:
         for case in some:
             by_mechanism[case.folder].append(self.counts[case])
             total.update(self.counts[case])
-        pass_at = {k: fmean(mean_pass_at(k, each) for each in by_mechanism.values()) for k in ks}
-        counts = {name: total[name] for name in COUNTED}
-        cases = sum(map(len, by_mechanism.values()))
-        return Score(mechanisms=len(by_mechanism), cases=cases, pass_at=pass_at, **counts)
+        mechanisms = by_mechanism.values()
+        return Score(
+            mechanisms=len(mechanisms),
+            mechanisms_drawn=sum(bool(cases[0]["drawn"]) for cases in mechanisms),
+            cases=sum(map(len, mechanisms)),
+            pass_at={k: mean_pass_at(k, mechanisms, "passed") for k in ks},
+            pass_at_committed={k: mean_pass_at(k, mechanisms, "passed_committed") for k in ks},
+            **{name: total[name] for name in COUNTED},
+        )
 
     def by_category(self, ks: Sequence[int]) -> dict[str, Score]:
         """Spellings that share a page on the site share a score."""

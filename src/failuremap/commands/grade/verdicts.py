@@ -1,30 +1,33 @@
-"""Runs candidates on every variant of their mechanisms, and judges them."""
+"""Runs candidates on every variant of their mechanisms, then on drawn fixtures, and judges them."""
 
-import hashlib
 from collections.abc import Sequence
+from typing import Literal
 
 from msgspec import Struct
 from msgspec.structs import replace
 
-from failuremap.commands.grade.replies import defined_names, source_in
+from failuremap.commands.grade.expectations import Expectations, signature
+from failuremap.commands.grade.replies import source_in
 from failuremap.execution.harness.supervisor import FATAL
-from failuremap.execution.job import Job, job_for
+from failuremap.execution.job import Job
 from failuremap.execution.runner import RunsJobs
-from failuremap.model import FAILURE, Environment, Fault, Fixture, Mechanism, Run, Runs
-from failuremap.records.digest import canonical_json
+from failuremap.model import Fault, Fixture, Observation, Run
+from failuremap.records.answers import ANSWERS
 from failuremap.records.gate import contrast, fixture, misses, shorten
+from failuremap.workers import batches
 
 REPLY_LENGTH = 500_000
 SKIPPED = "skipped"
+MOST_OBSERVATIONS = 200_000  # of drawn fixtures, that a process holds at a time
 
 
-class Expectations(Struct, frozen=True):
-    """What a mechanism's candidates are compared with. It holds no source."""
+class Drawn(Struct, frozen=True):
+    """How a reply did on the drawn fixtures, which run only once it passes the committed ones."""
 
-    blank: Job  # with neither source nor fixtures
-    names: tuple[str, ...]  # a reply's code is the block that defines these
-    fixtures: dict[str, list[Fixture]]  # by case id
-    known: dict[str, dict[str, bytes]]  # the failure's and attempts' signatures, by case id
+    seed: int
+    count: int
+    outcome: Literal["passed", "failed", "skipped"]
+    failing: Fixture | None = None  # the smallest that it missed
 
 
 class Verdict(Struct, frozen=True):
@@ -34,32 +37,11 @@ class Verdict(Struct, frozen=True):
     result: str
     outcomes: dict[str, list[str]] = {}  # by case id, one for each fixture
     same_as: list[str] = []  # the implementations whose observations it repeats
+    drawn: Drawn | None = None  # None if there were none
 
 
 def not_graded(reason: str) -> Verdict:
     return Verdict(None, f"not graded: {reason}")
-
-
-def signature(run: Run) -> bytes:
-    seen = [(each.outcome, each.actual) for each in run.observations]
-    return hashlib.sha256(canonical_json(seen).encode()).digest()[:12]
-
-
-def expectations_of(
-    mechanism: Mechanism, runs: Runs, environment: Environment | None
-) -> Expectations:
-    """`runs` are those of the failure and attempts, made in the same way as candidates'."""
-    variants = mechanism.variants
-    known = {
-        name: {each.id: signature(runs[each.number, name]) for each in variants}
-        for name in variants[0].sources
-    }
-    fixtures = {each.id: each.fixtures for each in variants}
-    job = job_for(mechanism, variants[0], FAILURE, environment)
-    names = (job.entry,) if job.entry else defined_names(job.source)
-    return Expectations(
-        replace(job, source="", filename="solution.py", fixtures=[]), names, fixtures, known
-    )
 
 
 def machine_fault(fault: Fault | None) -> bool:
@@ -73,6 +55,15 @@ def run_with_retry(runner: RunsJobs, jobs: list[Job]) -> list[Run]:
         for number, run in zip(again, runner.run_all([jobs[n] for n in again]), strict=True):
             runs[number] = run
     return runs
+
+
+def fault_text(fault: Fault) -> str:
+    return f"failed: {shorten(fault.message)}" + (f" (line {fault.line})" if fault.line else "")
+
+
+def miss_text(place: str, seen: Observation) -> str:
+    """Starts as human-eval's results do."""
+    return f"{'timed out' if seen.outcome == 'timeout' else 'failed'}: {place}: {contrast(seen)}"
 
 
 class Candidate:
@@ -95,32 +86,43 @@ class Candidate:
             return []
         return [case_id for case_id in self.expected.fixtures if case_id not in self.runs]
 
-    def job(self, case_id: str) -> Job:
-        expected = self.expected
-        return replace(expected.blank, source=self.source, fixtures=expected.fixtures[case_id])
+    def job(self, fixtures: list[Fixture]) -> Job:
+        return replace(self.expected.blank, source=self.source, fixtures=fixtures)
 
     def verdict(self) -> Verdict:
-        outcomes = {}
-        for case_id, fixtures in self.expected.fixtures.items():
+        """On the committed fixtures."""
+        outcomes, expected = {}, self.expected
+        for case_id, fixtures in expected.fixtures.items():
             run = self.runs.get(case_id)
             seen: list[str] = [each.outcome for each in run.observations] if run else []
             outcomes[case_id] = seen + [SKIPPED] * (len(fixtures) - len(seen))
         for run in self.runs.values():
             if run.fault and machine_fault(run.fault):
                 return replace(not_graded(run.fault.message), outcomes=outcomes)
+        drawn = Drawn(expected.seed, len(expected.drawn), "skipped") if expected.drawn else None
         if all(outcome == "passed" for some in outcomes.values() for outcome in some):
-            return Verdict(True, "passed", outcomes)
-        return Verdict(False, self.first_miss(), outcomes, self.same_as())
+            return Verdict(True, "passed", outcomes, [], drawn)
+        return Verdict(False, self.first_miss(), outcomes, self.same_as(), drawn)
+
+    def with_drawn(self, verdict: Verdict, run: Run) -> Verdict:
+        if run.fault and machine_fault(run.fault):
+            return replace(not_graded(run.fault.message), outcomes=verdict.outcomes)
+        fixtures, blank = self.expected.drawn, self.expected.blank
+        drawn = Drawn(self.expected.seed, len(fixtures), "passed" if run.passed else "failed")
+        result = fault_text(run.fault) if run.fault else verdict.result
+        if missed := [(fixtures[number - 1], seen) for number, seen in misses(run)]:
+            form = ANSWERS[blank.form]
+            failing, seen = min(missed, key=lambda each: form.weight(each[0]))
+            result = miss_text(f"drawn {shorten(form.text(failing, blank.entry or ''))}", seen)
+            drawn = replace(drawn, failing=failing)
+        return replace(verdict, passed=run.passed, result=result, drawn=drawn)
 
     def first_miss(self) -> str:
-        """Starts as human-eval's results do."""
         for case_id, run in self.runs.items():
             if run.fault:
-                where = f" (line {run.fault.line})" if run.fault.line else ""
-                return f"failed: {shorten(run.fault.message)}{where}"
+                return fault_text(run.fault)
             for number, seen in misses(run):
-                kind = "timed out" if seen.outcome == "timeout" else "failed"
-                return f"{kind}: {case_id} {fixture(number, seen)}: {contrast(seen)}"
+                return miss_text(f"{case_id} {fixture(number, seen)}", seen)
         return f"failed: {self.refusal}"
 
     def same_as(self) -> list[str]:
@@ -141,8 +143,14 @@ def judge(samples: Sequence[tuple[Expectations, str, str]], runner: RunsJobs) ->
     while due := [
         (candidate, case_id) for candidate in candidates.values() for case_id in candidate.due()
     ]:
-        runs = run_with_retry(runner, [candidate.job(case_id) for candidate, case_id in due])
+        runs = run_with_retry(runner, [one.job(one.expected.fixtures[id]) for one, id in due])
         for (candidate, case_id), run in zip(due, runs, strict=True):
             candidate.runs[case_id] = run
     verdicts = {key: candidate.verdict() for key, candidate in candidates.items()}
+    passing = [key for key, verdict in verdicts.items() if verdict.passed and verdict.drawn]
+    most = max((len(candidates[key].expected.drawn) for key in passing), default=1)
+    for some in batches(passing, MOST_OBSERVATIONS // most):
+        jobs = [candidates[key].job(candidates[key].expected.drawn) for key in some]
+        for key, run in zip(some, run_with_retry(runner, jobs), strict=True):
+            verdicts[key] = candidates[key].with_drawn(verdicts[key], run)
     return [verdicts[key] for key in order]

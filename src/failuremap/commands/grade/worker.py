@@ -1,33 +1,56 @@
 """What a worker does for `grade`: finds what each mechanism expects, and judges samples."""
 
+import hashlib
 import pickle
+from collections.abc import Sequence
+from functools import lru_cache
 
 from msgspec import Struct
 from msgspec.structs import replace
 
 from failuremap import pipeline
 from failuremap.archive.folders import Folder
+from failuremap.commands.grade.expectations import Expectations, expectations_of, jobs_of
+from failuremap.commands.grade.exported import MOST_SECONDS, Place, read_rubric
 from failuremap.commands.grade.results import Result, encode_result
 from failuremap.commands.grade.samples import Sample
-from failuremap.commands.grade.verdicts import expectations_of, judge, not_graded
+from failuremap.commands.grade.verdicts import Verdict, judge, not_graded, run_with_retry
+from failuremap.dataset.rubrics import Rubric, rubric_of, undrawn
 from failuremap.execution.environments import versions_of
-from failuremap.model import REPAIR, TRAITS, Mechanism
+from failuremap.model import REPAIR, TRAITS, Environment, Form, Mechanism, Run
 from failuremap.output.keys import key
-from failuremap.problems import Problem
+from failuremap.problems import Problem, ProblemError, stops
+from failuremap.records.case_json import strict_json
+from failuremap.records.gate import shorten
+
+GRADED = "Leave them out. Only published cases in function or example form can be graded."
+
+unpickled = lru_cache(maxsize=32)(pickle.loads)
+
+
+class Choices(Struct, frozen=True):
+    draw: int
+    seed: int
+    install: bool  # whether packages may be
 
 
 class Prepared(Struct, frozen=True):
     """A mechanism that some sample names."""
 
     folder: str
-    fingerprint: str
-    errors: list[Problem]
+    problems: list[Problem] = []
+    declined: tuple[str, str] | None = None  # why its samples are not graded, and a remedy
+    fingerprint: str = ""
     category: str = ""
-    declined: str = ""  # why its samples are not graded
+    drawn: int = 0
     expectations: bytes = b""  # pickled, since the command only stores them and hands them out
 
 
 class Worker(pipeline.Worker):
+    def __init__(self, choices: Choices, setup: pipeline.Setup) -> None:
+        super().__init__(setup)
+        self.choices = choices
+
     def to_run(self, mechanism: Mechanism) -> Mechanism | None:
         """Never the repair, so that grading works in a fork and sends none to a cluster."""
         variants = tuple(
@@ -36,38 +59,97 @@ class Worker(pipeline.Worker):
         )
         return replace(mechanism, variants=variants) if TRAITS[mechanism.form].graded else None
 
-    def prepare(self, folders: list[Folder]) -> list[Prepared]:
-        return [prepared(each) for each in self.load_run_gate((each, b"") for each in folders)]
+    def prepare(self, mechanisms: Sequence[Folder | Place]) -> list[Prepared]:
+        """Runs each failure and attempt, to compare candidates with, and draws."""
+        gated = self.load_run_gate((each, b"") for each in mechanisms if isinstance(each, Folder))
+        places = (each for each in mechanisms if isinstance(each, Place))
+        return [*map(self.from_archive, gated), *map(self.from_export, places)]
+
+    def from_archive(self, gated: pipeline.Gated) -> Prepared:
+        folder, schedule, drawn = gated.outline.folder, gated.schedule, []
+        if problems := [each for each in gated.outline.problems if each.severity == "error"]:
+            return Prepared(folder, problems)
+        if not gated.mechanism:
+            return Prepared(folder, declined=("it is a draft", GRADED))
+        if not schedule:
+            return judges_itself(folder, gated.mechanism.form)
+        try:
+            drawn = self.drawn(gated, self.choices.draw, self.choices.seed)
+        except ProblemError as error:
+            if stops(problems := undrawn(error, self.drawing(gated.mechanism))):
+                return Prepared(folder, problems)
+        ids = {each.number: each.id for each in gated.mechanism.variants}
+        runs = {(ids[number], name): run for (number, name), run in schedule.runs.items()}
+        rubric = rubric_of(gated.mechanism, schedule.environment, drawn)
+        return self.prepared(folder, rubric, schedule.environment, runs, problems)
+
+    def from_export(self, place: Place) -> Prepared:
+        problems = []
+
+        def report(message: str, remedy: str) -> Problem:
+            return Problem(
+                place.file, place.line, f"{shorten(rubric.mechanism)}: {message}", remedy
+            )
+
+        try:
+            rubric = read_rubric(place)
+        except ProblemError as error:
+            return Prepared(place.path, list(error.problems))
+        if not TRAITS[rubric.form].graded:
+            return judges_itself(place.path, rubric.form)
+        if (needs := rubric.environment) and needs.packages and not self.choices.install:
+            reason = f"it needs {shorten(', '.join(needs.packages))}"
+            remedy = "Add --install, or install=True, to allow these packages."
+            return Prepared(place.path, declined=(reason, remedy))
+        try:
+            environment = self.environments.open(needs) if needs else None
+        except ProblemError as error:
+            return Prepared(place.path, [report(e.message, e.remedy) for e in error.problems])
+        if rubric.timeout > MOST_SECONDS:
+            cut = report(f"its timeout was cut to {MOST_SECONDS:g} s", "None is needed.")
+            problems.append(replace(cut, severity="note"))
+        drawn, timeout = rubric.drawn[: self.choices.draw], min(rubric.timeout, MOST_SECONDS)
+        rubric = replace(rubric, drawn=drawn, timeout=timeout)
+        jobs = jobs_of(rubric, environment)
+        runs = dict(zip(jobs, run_with_retry(self.runner, list(jobs.values())), strict=True))
+        for (case_id, name), run in runs.items():
+            # Either way, this machine would not judge a reply as the archive's did.
+            if run.fault or run.passed:
+                what = f"has no result ({run.fault.message})" if run.fault else "passes"
+                remedy = "Grade with the version of Python that made the export."
+                return Prepared(place.path, [report(f"the {name} {what} on {case_id}", remedy)])
+        return self.prepared(place.path, rubric, environment, runs, problems)
+
+    def prepared(
+        self,
+        folder: str,
+        rubric: Rubric,
+        environment: Environment | None,
+        runs: dict[tuple[str, str], Run],
+        problems: list[Problem],
+    ) -> Prepared:
+        seed = self.choices.seed
+        content = hashlib.sha256(strict_json([rubric, seed])).digest()
+        data = pickle.dumps(expectations_of(rubric, environment, runs, seed))
+        fingerprint = key(content, versions_of(environment))
+        return Prepared(
+            folder, problems, None, fingerprint, rubric.category, len(rubric.drawn), data
+        )
+
+    def judge(self, replies: list[tuple[bytes, str, str]]) -> list[Verdict]:
+        """Takes each with its mechanism's expectations and its case's id."""
+        known: dict[bytes, Expectations] = {data: unpickled(data) for data, _, _ in replies}
+        return judge([(known[data], id, reply) for data, id, reply in replies], self.runner)
 
     def grade(self, samples: list[tuple[Sample, bytes]]) -> list[tuple[Result, bytes]]:
         """Takes each sample with its mechanism's expectations."""
-        known = {data: pickle.loads(data) for data in {data for _, data in samples if data}}
-        candidates = [(known[data], each.task_id, each.reply) for each, data in samples if data]
-        verdicts = iter(judge(candidates, self.runner))
+        verdicts = iter(self.judge([(data, e.task_id, e.reply) for e, data in samples if data]))
         return [
             encode_result(one, not_graded(one.problem.message) if one.problem else next(verdicts))
             for one, _ in samples
         ]
 
 
-def prepared(gated: pipeline.Gated) -> Prepared:
-    folder, fingerprint = gated.outline.folder, gated.snapshot.fingerprint()
-    errors = [problem for problem in gated.outline.problems if problem.severity == "error"]
-    if not gated.mechanism:
-        return Prepared(folder, fingerprint, errors, declined="it is a draft")
-    if not gated.schedule:
-        reason = (
-            f"{gated.mechanism.form} form judges itself, so a candidate could simply claim to pass"
-        )
-        return Prepared(folder, fingerprint, errors, declined=reason)
-    mechanism = gated.schedule.mechanism
-    environment = gated.schedule.environment
-    data = pickle.dumps(expectations_of(mechanism, gated.schedule.runs, environment))
-    return Prepared(
-        folder,
-        key(fingerprint, mechanism.timeout, versions_of(environment)),
-        errors,
-        mechanism.category,
-        "",
-        data,
-    )
+def judges_itself(folder: str, form: Form) -> Prepared:
+    reason = f"{form} form judges itself, so a candidate could simply claim to pass"
+    return Prepared(folder, declined=(reason, GRADED))

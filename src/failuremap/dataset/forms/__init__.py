@@ -1,9 +1,11 @@
-"""How each form's fixtures are put to a model."""
+"""How each form's fixtures are put to a model, and checked when they come back in an export."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 
+from failuremap.archive.forms.examples import example_mistakes
+from failuremap.archive.forms.function import fixture_mistakes
 from failuremap.dataset.forms import examples, function, pytest
-from failuremap.model import Form, Record
+from failuremap.model import Fixture, Form, Record
 
 # Each gives the examples to show, and what a repair must keep.
 ASKERS: dict[Form, Callable[[Record], tuple[str, str]]] = {
@@ -11,4 +13,10 @@ ASKERS: dict[Form, Callable[[Record], tuple[str, str]]] = {
     "examples": examples.ask,
     "pytest": pytest.ask,
     "script": lambda record: ("", "It must keep its checks and their output as they are,"),
+}
+
+# For the forms that are graded: what no export would have in a fixture.
+FIXTURE_MISTAKES: dict[Form, Callable[[Fixture], Iterable[str]]] = {
+    "function": lambda fixture: (what for what, _ in fixture_mistakes(fixture)),
+    "examples": example_mistakes,
 }

@@ -1,0 +1,111 @@
+"""Times a warm Grader's reply beside a one-sample `grade` command, for docs/research.md.
+
+python benchmarks/grading.py
+"""
+
+import compileall
+import json
+import os
+import platform
+import random
+import statistics
+import subprocess
+import sys
+import tempfile
+import time
+from pathlib import Path
+
+import failuremap
+
+VARIANTS, FIXTURES = range(1, 6), 8
+ROUNDS, REPLIES = 7, 15  # a round is one command, then this many replies
+PROSE = (
+    "# Sums lose an item\n\nOne is left out.\n\n## Root cause\n\nA slice.\n\n## Contract\n\nAdd.\n"
+)
+LISTS = "from hypothesis import strategies as st\nlists = st.lists(st.integers(-99, 99))\n"
+# By form: the source, with a place for the fault, and the contract.
+FORMS = {
+    "function": ("def solve(items):\n    return sum(items{})\n", "st.tuples(lists)"),
+    "examples": (
+        "class Bag:\n    def __init__(self, items):\n        self.items = items\n\n"
+        "    def total(self):\n        return sum(self.items{})\n",
+        'lists.map(lambda items: [f"bag = Bag({items})", "bag.total()"])',
+    ),
+}
+
+
+def write_archive(root, form):
+    source, inputs = FORMS[form]
+    chance = random.Random(0)
+    lists = {n: [chance.sample(range(1, 99), 5) for _ in range(FIXTURES)] for n in VARIANTS}
+    ids = "".join(f'{n} = "FA-{n}"\n' for n in VARIANTS)
+    files = {
+        "case.md": f'+++\ncategory = "Sums"\n[variants]\n{ids}+++\n\n{PROSE}',
+        "failure.py": source.format("[1:]"),
+        "attempt.py": source.format("[:-1]"),
+        "repair.py": source.format(""),
+        "contract.py": f"{LISTS}inputs = {inputs}\n",
+    }
+    if form == "function":
+        fixtures = {
+            n: [{"label": str(each), "input": each, "expected": sum(each)} for each in some]
+            for n, some in lists.items()
+        }
+        files["fixtures.json"] = json.dumps(fixtures)
+    else:
+        example = "Adds {0}\n>>> bag = Bag({0})\n>>> bag.total()\n{1}\n\n".format
+        files["examples.txt"] = "".join(
+            f"# Variant {n}\n\n" + "".join(example(each, sum(each)) for each in some)
+            for n, some in lists.items()
+        )
+    (root / "cases/sums").mkdir(parents=True)
+    for name, text in files.items():
+        (root / "cases/sums" / name).write_text(text, encoding="utf-8")
+    return f"<think>The slice drops one.</think>\nHere:\n```python\n{files['repair.py']}```\n"
+
+
+def seconds(call):
+    started = time.perf_counter()
+    call()
+    return time.perf_counter() - started
+
+
+def measure(root, reply, draw):
+    """Seconds for the first reply, then the medians of the command and of a warm reply."""
+    (root / "one.jsonl").write_text(json.dumps({"task_id": "FA-1", "solution": reply}))
+    words = [sys.executable, "-m", "failuremap", "grade", "one.jsonl", "--draw", str(draw)]
+
+    def command():
+        subprocess.run(words, cwd=root, check=True, capture_output=True)
+
+    def ask():
+        verdict = grader.grade("FA-1", reply)
+        assert verdict.passed and (verdict.drawn.count if verdict.drawn else 0) == draw, verdict
+
+    commands, replies = [], []
+    with failuremap.Grader(root, draw=draw) as grader:
+        first = seconds(ask)  # which also leaves the draw in the cache, for the command
+        for _ in range(ROUNDS):
+            commands.append(seconds(command))
+            replies += [seconds(ask) for _ in range(REPLIES)]
+    return first, statistics.median(commands), statistics.median(replies)
+
+
+def main():
+    compileall.compile_dir(Path(failuremap.__file__).parent, quiet=1)
+    load = os.getloadavg()[0]
+    print("| Form | Drawn | First reply, s | Command, ms | Warm reply, ms | Ratio |")
+    print("|---|---|---|---|---|---|")
+    for form in FORMS:
+        with tempfile.TemporaryDirectory() as folder:
+            reply = write_archive(Path(folder), form)
+            for draw in (0, 1000):
+                first, command, warm = measure(Path(folder), reply, draw)
+                figures = f"{first:.1f} | {command * 1000:,.0f} | {warm * 1000:,.1f}"
+                print(f"| {form} | {draw:,} | {figures} | {warm / command:.3f} |", flush=True)
+    machine = f"Python {platform.python_version()}, {os.cpu_count()} cores"
+    print(f"\n{machine}; load average {load:.1f} before and {os.getloadavg()[0]:.1f} after.")
+
+
+if __name__ == "__main__":
+    main()
