@@ -34,7 +34,8 @@ def run(root: str, members: bool, port: int, jobs: int | None) -> int:
     with until_stopped(), open_preview(root, members, port) as preview:
         print(f"Serving {preview.address} (Ctrl-C stops it)", flush=True)
         if not members:
-            print("This is the public edition. Add --members to see held-back repairs.", flush=True)
+            hint = "This is the public edition. Add --members to see held-back repairs."
+            print(hint, file=sys.stderr, flush=True)
         for _ in saves(preview.root):
             rebuild(preview, jobs)
     with contextlib.suppress(OSError):  # it may have ended because its terminal was closed
@@ -43,7 +44,7 @@ def run(root: str, members: bool, port: int, jobs: int | None) -> int:
 
 
 def rebuild(preview: Preview, jobs: int | None) -> None:
-    print("Building...", flush=True)
+    print("Building...", file=sys.stderr, flush=True)  # as progress is
     try:
         with TerminalProgress() as progress:
             summary = preview.rebuild(jobs, progress)

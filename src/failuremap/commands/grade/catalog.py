@@ -13,7 +13,7 @@ from msgspec.structs import asdict, replace
 from failuremap.archive.bounds import DRAW, MOST_DRAWN
 from failuremap.archive.folders import Folder, find_folders
 from failuremap.archive.root import Archive
-from failuremap.commands.grade.exported import AGAIN, Place, allowed, is_exported, read_index
+from failuremap.commands.grade.exported import AGAIN, Place, is_exported, read_index
 from failuremap.commands.grade.scores import Case
 from failuremap.commands.grade.worker import Choices, Worker
 from failuremap.dataset.rubrics import GRADING, Terms, check_draw
@@ -22,6 +22,7 @@ from failuremap.model import Outline
 from failuremap.pipeline import Work, open_archive, open_work, problems_of
 from failuremap.problems import Problem, ProblemError, misuse, refuse
 from failuremap.progress import Progress
+from failuremap.records.foreign import allowed
 from failuremap.records.gate import shorten
 from failuremap.settings import RunOptions, Settings
 

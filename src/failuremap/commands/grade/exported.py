@@ -2,40 +2,32 @@
 
 import hashlib
 import os
-import re
 from collections.abc import Iterator
 from itertools import pairwise
 from typing import TypeVar
 
 import msgspec
 from msgspec import Struct
-from msgspec.structs import astuple
 
 from failuremap.archive import bounds
 from failuremap.archive.files import read_text
 from failuremap.archive.folders import IMPLEMENTATION
 from failuremap.archive.front_matter import CASE_ID
 from failuremap.archive.json_text import DECODER
-from failuremap.archive.needs import needs_mistakes
-from failuremap.archive.support import is_portable
 from failuremap.dataset.forms import FIXTURE_MISTAKES
 from failuremap.dataset.rubrics import GRADING, RUBRIC_BYTES, Rubric, Terms
 from failuremap.execution.harness.supervisor import depth
 from failuremap.execution.harness.values import MAX_DEPTH
-from failuremap.model import FAILURE, REPAIR, SUPPORT, TRAITS, Claim, Outline
+from failuremap.model import FAILURE, REPAIR, TRAITS, Claim, Outline
 from failuremap.output.destination import CHECKSUMS, MARKER
 from failuremap.problems import refuse
-from failuremap.records.digest import file_bytes
+from failuremap.records.foreign import scene_mistakes
 from failuremap.records.gate import shorten
-from failuremap.settings import Limits, Needs
+from failuremap.settings import Needs
 
 T = TypeVar("T")
 
 AGAIN = "Download or export it again. If this stays, do not rely on the dataset."
-EXACT = re.compile(r"[a-z0-9][a-z0-9-]*==[0-9][\w.!+-]*", re.ASCII)
-# An export asks for its own limits, and gets no more than these.
-MOST_SECONDS = 60.0
-LEAST, MOST = Limits(64, 1, 1), Limits(2048, 8192, 8192)
 
 
 class Place(Struct, frozen=True):
@@ -103,11 +95,6 @@ def decode(data: bytes, kind: type[T], file: str, line: int) -> T:
         raise refuse(file, line, message, AGAIN) from None
 
 
-def allowed(limits: Limits) -> Limits:
-    bounded = zip(*map(astuple, (LEAST, limits, MOST)), strict=True)
-    return Limits(*(sorted(each)[1] for each in bounded))
-
-
 def read_rubric(place: Place) -> Rubric:
     """Raises ProblemError for anything that no export writes."""
     with open(place.file, "rb") as stream:
@@ -139,7 +126,8 @@ def mistakes(rubric: Rubric) -> Iterator[str]:
         yield f"the entry does not suit {rubric.form} form"
     if rubric.timeout <= 0:
         yield "the timeout is not above 0"
-    yield from scene_mistakes(rubric)
+    needs = rubric.environment or Needs()
+    yield from scene_mistakes(rubric.form, rubric.shared_files, needs, needs.packages)
     if len(rubric.drawn) > bounds.MOST_DRAWN:
         yield f"there are over {bounds.MOST_DRAWN:,} drawn fixtures"
     if not all(0 < len(each) <= bounds.FIXTURES_PER_VARIANT for each in cases.values()):
@@ -150,21 +138,3 @@ def mistakes(rubric: Rubric) -> Iterator[str]:
                 yield f"fixture {number} of {owner} {what}"
             if depth(fixture) > MAX_DEPTH + 3:
                 yield f"fixture {number} of {owner} is nested too deeply"
-
-
-def scene_mistakes(rubric: Rubric) -> Iterator[str]:
-    """These reach the file system and pip's arguments."""
-    files, needs = rubric.shared_files, rubric.environment or Needs()
-    if files and not TRAITS[rubric.form].has_support:
-        yield f"{rubric.form} form has no shared files"
-    if not all(name.startswith(f"{SUPPORT}/") and is_portable(name) for name in files):
-        yield "a shared file is not one that a mechanism can have"
-    try:
-        size = sum(len(file_bytes(text)) for text in files.values())
-        if len(files) > bounds.SHARED_FILES or size > bounds.SHARED_BYTES:
-            yield "the shared files are over their limit"
-    except UnicodeEncodeError:
-        yield "a shared file holds what no bytes stand for"
-    if not all(map(EXACT.fullmatch, needs.packages)):
-        yield "the packages are not names with exact versions"
-    yield from (message for _, message, _ in needs_mistakes(needs))

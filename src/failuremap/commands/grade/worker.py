@@ -11,7 +11,7 @@ from msgspec.structs import replace
 from failuremap import pipeline
 from failuremap.archive.folders import Folder
 from failuremap.commands.grade.expectations import Expectations, expectations_of, jobs_of
-from failuremap.commands.grade.exported import MOST_SECONDS, Place, read_rubric
+from failuremap.commands.grade.exported import Place, read_rubric
 from failuremap.commands.grade.results import Result, encode_result
 from failuremap.commands.grade.samples import Sample
 from failuremap.commands.grade.verdicts import Verdict, judge, not_graded, run_with_retry
@@ -21,6 +21,7 @@ from failuremap.model import REPAIR, TRAITS, Environment, Form, Mechanism, Run
 from failuremap.output.keys import key
 from failuremap.problems import Problem, ProblemError, stops
 from failuremap.records.case_json import strict_json
+from failuremap.records.foreign import MOST_SECONDS
 from failuremap.records.gate import shorten
 
 GRADED = "Leave them out. Only published cases in function or example form can be graded."

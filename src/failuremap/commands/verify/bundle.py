@@ -6,9 +6,10 @@ from collections.abc import Iterator
 
 from failuremap.archive.folders import FIXTURES, IMPLEMENTATION
 from failuremap.archive.json_text import DECODER
-from failuremap.commands.verify.copies import SUMS, is_shared_path
+from failuremap.commands.verify.copies import SUMS
 from failuremap.model import Record
 from failuremap.records.case_json import strict_json
+from failuremap.records.foreign import is_shared_path
 from failuremap.site.bundle import HARNESS, REQUIREMENTS, case_files
 
 SUM = re.compile(r"([0-9a-f]{64}) [ *](.+)")

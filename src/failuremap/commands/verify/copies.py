@@ -11,13 +11,12 @@ from msgspec import Struct
 
 from failuremap.archive.bounds import CASE_BYTES, SHARED_FILES
 from failuremap.archive.files import is_stray, unreadable
-from failuremap.archive.folders import is_test_file
 from failuremap.archive.front_matter import CASE_ID
 from failuremap.archive.json_text import DECODER
-from failuremap.archive.support import is_portable
 from failuremap.model import SUPPORT, Record, id_order, long_integers
 from failuremap.problems import ProblemError, misuse, refuse
 from failuremap.records.case_json import decode_record
+from failuremap.records.foreign import is_shared_path
 from failuremap.site.addresses import CASES, RECORD
 
 SUMS = "SHA256SUMS"
@@ -124,12 +123,6 @@ def read_zip(path: str) -> tuple[str, dict[str, bytes]]:
     except (*DAMAGE, OSError) as error:
         raise refuse(path, None, f"this cannot be read as a zip: {error}", AGAIN) from None
     return top, files
-
-
-def is_shared_path(name: str) -> bool:
-    """Whether a mechanism could have a support or test file here."""
-    in_place = name.startswith(f"{SUPPORT}/") or ("/" not in name and is_test_file(name))
-    return in_place and is_portable(name)
 
 
 def is_plain_member(member: zipfile.ZipInfo, name: str) -> bool:

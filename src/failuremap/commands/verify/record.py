@@ -1,22 +1,17 @@
 """Whether a record agrees with its own digests, fixtures and verdicts."""
 
-import re
 from collections.abc import Iterator
 
 from failuremap.archive.bounds import ATTEMPTS, FIXTURES_PER_VARIANT
 from failuremap.archive.folders import IMPLEMENTATION
 from failuremap.archive.forms.pytest import test_mistakes
 from failuremap.archive.front_matter import CASE_ID, is_module_name
-from failuremap.archive.needs import needs_mistakes
-from failuremap.commands.verify.copies import is_shared_path
 from failuremap.commands.verify.forms import VERIFIERS
 from failuremap.execution.environments import pins
 from failuremap.model import FAILURE, REPAIR, TRAITS, Record, RepairStatus
 from failuremap.records.digest import case_digest, source_digest
+from failuremap.records.foreign import scene_mistakes
 from failuremap.settings import Needs
-
-PIN = re.compile(r"[a-z0-9][a-z0-9-]*==[0-9][\w.!+-]*", re.ASCII)
-NO_BYTE = re.compile("[\ud800-\udc7f\udd00-\udfff]")  # surrogates that stand for none
 
 
 def malformations(record: Record) -> Iterator[str]:
@@ -51,26 +46,19 @@ def malformations(record: Record) -> Iterator[str]:
 
 
 def scene_malformations(record: Record) -> Iterator[str]:
-    """These reach the file system, pytest's arguments and pip's."""
     traits, files = TRAITS[record.form], record.shared_files
     if record.schema < traits.schema or (
         record.schema == 1 and (record.environment or record.module)
     ):
         yield "the record uses what its schema does not have"
-    if files and not (
-        traits.has_support
-        and all(map(is_shared_path, files))
-        and not any(map(NO_BYTE.search, files.values()))
-    ):
-        yield "a shared file is not one that a mechanism can have"
     if traits.has_module and (
         not is_module_name(record.module) or any(test_mistakes(record.tests, files))
     ):
         yield "the module or the tests are not those of a mechanism"
     packages = record.recorded.packages
-    if packages and not (record.environment and all(map(PIN.fullmatch, pins(packages)))):
-        yield "the recorded packages are not names with versions"
-    yield from (message for _, message, _ in needs_mistakes(record.environment or Needs()))
+    if packages and not record.environment:
+        yield "the record has packages, but no environment"
+    yield from scene_mistakes(record.form, files, record.environment or Needs(), pins(packages))
 
 
 def contradictions(record: Record) -> Iterator[str]:

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from pathlib import Path
 
-from msgspec.structs import astuple, replace
+from msgspec.structs import replace
 
 from failuremap.execution.environments import Environments, pins
 from failuremap.execution.harness.child import ASYNC_GENERATOR, COROUTINE
@@ -14,12 +14,9 @@ from failuremap.execution.runner import Runner
 from failuremap.model import Environment, Implementation, Observation, Record, Run
 from failuremap.problems import Problem, refuse
 from failuremap.records.digest import canonical_json, covered_fields
+from failuremap.records.foreign import MOST, MOST_SECONDS, allowed
 from failuremap.records.gate import fixture, shorten
-from failuremap.settings import Limits, Needs, RunOptions
-
-# A record asks for its own limits, and gets no more than these. A script's record names none.
-MOST_SECONDS = 60.0
-LEAST, MOST = Limits(64, 1, 1), Limits(2048, 8192, 8192)
+from failuremap.settings import Needs, RunOptions
 
 
 def fresh_policy(path: str, require_sandbox: bool) -> tuple[Policy, list[Problem]]:
@@ -56,8 +53,7 @@ def was_awaited(record: Record, recorded: Implementation) -> bool:
 def rerun(
     record: Record, policy: Policy, environment: Environment | None, file: str
 ) -> Iterator[Problem]:
-    bounds = zip(*map(astuple, (LEAST, record.limits or MOST, MOST)), strict=True)
-    limits = Limits(*(max(least, min(asked, most)) for least, asked, most in bounds))
+    limits = allowed(record.limits or MOST)  # a script's record names none
     seconds = min(max(record.timeout or MOST_SECONDS, 0), MOST_SECONDS)
     if record.limits and (limits, seconds) != (record.limits, record.timeout):
         message = f"its limits were cut to {seconds:g} s a fixture and {limits.memory_mb} MB"

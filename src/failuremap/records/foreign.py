@@ -1,0 +1,51 @@
+"""What a record or an export from elsewhere may ask of this machine."""
+
+import re
+from collections.abc import Iterable, Iterator
+
+from msgspec.structs import astuple
+
+from failuremap.archive.bounds import SHARED_BYTES, SHARED_FILES
+from failuremap.archive.folders import is_test_file
+from failuremap.archive.needs import needs_mistakes
+from failuremap.archive.support import is_portable
+from failuremap.model import SUPPORT, TRAITS, Form, SharedFiles
+from failuremap.records.digest import file_bytes
+from failuremap.settings import Limits, Needs
+
+MOST_SECONDS = 60.0
+LEAST, MOST = Limits(64, 1, 1), Limits(2048, 8192, 8192)
+PIN = re.compile(r"[a-z0-9][a-z0-9-]*==[0-9][\w.!+-]*", re.ASCII)
+
+
+def allowed(limits: Limits) -> Limits:
+    bounded = zip(*map(astuple, (LEAST, limits, MOST)), strict=True)
+    return Limits(*(sorted(each)[1] for each in bounded))
+
+
+def is_shared_path(name: str) -> bool:
+    """Whether a mechanism could have a support or test file here."""
+    in_place = name.startswith(f"{SUPPORT}/") or ("/" not in name and is_test_file(name))
+    return in_place and is_portable(name)
+
+
+def scene_mistakes(
+    form: Form, files: SharedFiles, needs: Needs, pins: Iterable[str]
+) -> Iterator[str]:
+    """These reach the file system and pip's arguments."""
+    if files and not TRAITS[form].has_support:
+        yield f"{form} form has no shared files"
+    support = [name for name in files if "/" in name]
+    if not all(map(is_shared_path, files)) or (
+        len(support) < len(files) and not TRAITS[form].has_module
+    ):
+        yield "a shared file is not one that a mechanism can have"
+    try:
+        sizes = {name: len(file_bytes(text)) for name, text in files.items()}
+        if len(support) > SHARED_FILES or sum(map(sizes.__getitem__, support)) > SHARED_BYTES:
+            yield "the shared files are over their limit"
+    except UnicodeEncodeError:
+        yield "a shared file holds what no bytes stand for"
+    if not all(map(PIN.fullmatch, pins)):
+        yield "the packages are not names with exact versions"
+    yield from (message for _, message, _ in needs_mistakes(needs))
