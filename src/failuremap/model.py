@@ -27,6 +27,10 @@ FileDigest: TypeAlias = tuple[str, str]
 SharedFiles: TypeAlias = dict[str, str]
 # The first and last line of each of some stretches of a source.
 Stretches: TypeAlias = tuple[tuple[int, int], ...]
+# What prose leads to: an address as written, one in the repair's section, or what may be an id.
+Reference: TypeAlias = tuple[Literal["link", "repair", "id"], str]
+# The address of each, from the top of the site, where the text alone does not tell it.
+Targets: TypeAlias = dict[Reference, str]
 
 FAILURE = "failure"
 REPAIR = "repair"
@@ -285,9 +289,9 @@ class Listing(Struct, frozen=True, kw_only=True, array_like=True, gc=False):
 
 
 class Asset(Struct, frozen=True):
-    """A file of site_src/, which may be too large to hold."""
+    """A file of site_src/, or an image of a case. It may be too large to hold."""
 
-    path: str  # inside that folder, with forward slashes
+    path: str  # inside the site, with forward slashes
     origin: str  # where to read it
     sha256: str
 
@@ -296,7 +300,11 @@ class Page(Struct, frozen=True):
     """A Markdown file of site_src/."""
 
     path: str  # inside that folder: about.md
-    text: str
+    text: str  # after any front matter
+    title: str = ""  # this and the next two: from its front matter
+    description: str = ""
+    draft: bool = False
+    targets: Targets = {}  # known only once the cases are
 
 
 class Site(Struct, frozen=True):
@@ -307,6 +315,7 @@ class Site(Struct, frozen=True):
     theme: tuple[File, ...]  # ours, with the archive's templates/ laid over it
     pages: tuple[Page, ...]
     assets: tuple[Asset, ...]  # the rest of site_src/, but for site.toml
+    images: tuple[Asset, ...] = ()  # those outside site_src/ that published prose shows
 
 
 ReadRecord: TypeAlias = Callable[[str], Record]

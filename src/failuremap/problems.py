@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator
 from typing import Literal
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from failuremap.text import one_line
 
@@ -60,15 +61,31 @@ def reporting_os_errors(command: str) -> Iterator[None]:
         raise refuse(str(error.filename or ""), None, message, remedy) from error
 
 
+@contextlib.contextmanager
+def naming(file: str) -> Iterator[None]:
+    """Gives this file to the problems that have none."""
+    try:
+        yield
+    except ProblemError as error:
+        named = (replace(each, file=each.file or file) for each in error.problems)
+        raise ProblemError(*named) from None
+
+
 def stops(problems: Iterable[Problem], strict: bool = False) -> bool:
     """Whether any of these ends a command with exit code 1."""
     fatal = ("error", "warning") if strict else ("error",)
     return any(problem.severity in fatal for problem in problems)
 
 
+def closest(word: str, known: Iterable[str]) -> str | None:
+    choices = {choice.casefold(): choice for choice in known}
+    close = difflib.get_close_matches(word.casefold()[:100], choices, n=1, cutoff=0.75)
+    return choices[close[0]] if close else None
+
+
 def suggest(word: str, known: Iterable[str]) -> str:
     """The remedy for a word that is none of the known ones."""
     choices = {choice.casefold(): choice for choice in known}
-    if close := difflib.get_close_matches(word.casefold()[:100], choices, n=1, cutoff=0.75):
-        return f'Did you mean "{choices[close[0]]}"?'
+    if close := closest(word, choices.values()):
+        return f'Did you mean "{close}"?'
     return f"Use one of: {', '.join(list(choices.values())[:20])}."

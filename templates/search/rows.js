@@ -40,7 +40,8 @@ document.currentScript.data = ({ patterns }, language, make) => {
   const passages = (record) => {
     const open = record.repair.access === "open";
     const prose = [
-      ["Root cause", record.root_cause], ["The failure", record.failure], ["Contract", record.contract],
+      ["Root cause", record.root_cause], ["The failure", record.failure],
+      ["Contract", record.contract.replace(/<!--[^]*?(-->|$)/g, "")], // no other section keeps its comments
       ...Object.values(record.approaches).map((text) => ["Unsuccessful fix", text]),
       ["Why this case matters", record.why_it_matters], ["Repair", open && record.repair_explanation],
     ];

@@ -119,8 +119,8 @@ def test_the_members_edition_is_kept_from_crawlers():
 @pytest.mark.parametrize("addresses", [50_000, 50_001])
 def test_the_sitemap_splits_past_fifty_thousand(addresses):
     on, some = site(base_url=BASE, page_size=1000), listings(50, variants=997)
-    # Home, the dataset, three indexes, one tag, and a category and a group for each mechanism.
-    missing = addresses - (6 + 2 * 50 + 50 * 997)
+    # Home, the dataset, four indexes, one tag, and a category and a group for each mechanism.
+    missing = addresses - (7 + 2 * 50 + 50 * 997)
     some[0] = replace(some[0], ids=some[0].ids + tuple(f"X-{n}" for n in range(missing)))
     made = rendered(on, [part for part in plan(on, some) if part.name.startswith("sitemap")])
     top = texts(made.pop("sitemap.xml"), "loc")

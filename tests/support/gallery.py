@@ -13,9 +13,24 @@ TYPED = 'List<int> & "x" </title> &amp; {{ 7*7 }} {% x'
 ODD_SOURCE = f"\n\n\tx = '{TYPED}'  # \u202e \x0b \x1b \x0c\nS = '''a\n\n  b'''\n\n\n"
 LOOP = "for label, given, expected in table[N - 1]:"
 LONG_WORD = "W" * 90
+ALERTS = ("NOTE", "TIP", "IMPORTANT", "WARNING", "CAUTION")
+GITHUB = """Kept[^1], ~~struck~~ and kept[^2].
+
+- [x] Done
+- [ ] Open
+  - [ ] Inside
+
+### Über a_b
+
+[^1]: A note[^2].
+[^2]: Another.
+
+    With more.
+""" + "".join(f"\n> [!{kind}]\n> See [it](#main).\n" for kind in ALERTS)
 PAGES = {
+    "categories.md": GITHUB,
     "method.md": (made_up.ROOT / "site_src/method.md").read_text(encoding="utf-8")
-    + f"\n##### {LONG_WORD}\n\n> a\n\n```py\nx = '{LONG_WORD}'\n```\n"
+    + f"\n##### {LONG_WORD}\n\n> a\n\n```py\nx = '{LONG_WORD}'\n```\n",
 }
 
 
@@ -44,6 +59,7 @@ def troubled(number):
         tags=(LONG_WORD,),
         sources=(f"https://example.org/{LONG_WORD}", "javascript:alert(1)"),
         license="CC0-1.0",
+        why_it_matters=GITHUB,
         draft=True,
     )
 

@@ -2,6 +2,9 @@
 
 FILE_BYTES = 4 << 20
 PROSE_BYTES = 256 << 10
+# What a text's links or table cells may expand to: so many times its length, and the slack.
+PROSE_GROWTH, PROSE_SLACK = 10, 64 << 10
+IMAGE_BYTES = 16 << 20
 TOML_BYTES = 128 << 10
 MECHANISM_BYTES = 64 << 20  # every variant repeats the sources and the prose
 CASE_BYTES = 128 << 20  # of a published page or record, and of all that a bundle unpacks to

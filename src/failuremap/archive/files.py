@@ -36,12 +36,12 @@ def unreadable(file: str, error: OSError) -> Problem:
     return Problem(file, None, f"cannot be read: {error.strerror}", "Check its permissions.")
 
 
-def read_bytes(path: str) -> bytes:
+def read_bytes(path: str, limit: int = FILE_BYTES) -> bytes:
     """The file, or enough of it to show that it is too large."""
     descriptor = os.open(path, READING)
     try:
         data = b""
-        while len(data) <= FILE_BYTES and (chunk := os.read(descriptor, 1 << 16)):
+        while len(data) <= limit and (chunk := os.read(descriptor, max(1 << 16, len(data)))):
             data += chunk
         return data
     finally:

@@ -29,7 +29,8 @@ from failuremap.archive.front_matter import (
     split_case,
 )
 from failuremap.archive.json_text import parse
-from failuremap.archive.prose import read_prose
+from failuremap.archive.markdown import without_comments
+from failuremap.archive.prose import Reading, join, read_prose
 from failuremap.archive.root import Archive
 from failuremap.archive.support import is_portable, shadows, shared_text, unportable
 from failuremap.archive.tables import Table
@@ -47,7 +48,7 @@ from failuremap.model import (
     SharedFiles,
     Variant,
 )
-from failuremap.problems import Problem, ProblemError, refuse, stops, suggest
+from failuremap.problems import Problem, ProblemError, naming, refuse, stops, suggest
 from failuremap.settings import Needs
 from failuremap.text import HIDDEN, slug, tidy
 
@@ -117,7 +118,7 @@ class Loader:
         front, form = self.step(read_front_matter, table, settings, usual) or (None, usual)
         files = self.implementations(front)
         written = self.step(read_prose, body, case, offset)
-        prose = self.step(self.complete, *written, files) if written else None
+        prose = self.step(self.complete, written, files) if written else None
         variants: tuple[Variant, ...] = ()
         shared = self.shared_files(front, form, files) if front else {}
         tests = self.tests(front, table, shared) if front and TRAITS[form].has_module else ()
@@ -259,8 +260,10 @@ class Loader:
             self.warn("repair.py", message, f"Move it to {self.path(private)}.")
         return files
 
-    def complete(self, prose: Prose, starts: dict[str, int], files: dict[str, str]) -> Prose:
+    def complete(self, written: Reading, files: dict[str, str]) -> Prose:
         """The prose, checked against the implementations and joined by a private repair.md."""
+        prose, starts, remarks = written
+        self.problems += remarks
         for name in prose.approaches:
             if prose.approaches[name] and name not in files:
                 message = f"there is no {name}.py for this section, so it is left out"
@@ -272,6 +275,9 @@ class Loader:
                 message = f"{self.path(private)} explains the repair too"
                 raise refuse(self.path(CASE), starts[REPAIR], message, "Remove one.")
             repair = re.sub(r"(?i)\A\s*#+ *repair:? *\n", "", self.text(private)).strip("\n")
+            if "<!--" in repair:
+                with naming(self.path(private)):
+                    repair = join([without_comments(repair)])
         elif repair and files.get(REPAIR, "").startswith(PRIVATE):
             message = "the repair is private, but its explanation is here"
             self.warn(CASE, message, f"Move it to {self.path(private)}.", starts[REPAIR])

@@ -4,14 +4,17 @@ The held-back "Repair" section must never be taken for part of another, so whate
 its heading is either read as that or refused.
 """
 
+import contextlib
 import difflib
 import re
 import unicodedata
 from collections.abc import Iterator
+from typing import NamedTuple
 
 from failuremap.archive.bounds import PROBLEMS_PER_FILE
+from failuremap.archive.markdown import blocks, without_comments
 from failuremap.model import Prose
-from failuremap.problems import Problem, ProblemError, refuse, suggest
+from failuremap.problems import Problem, ProblemError, naming, refuse, suggest
 from failuremap.text import HIDDEN
 
 SECTIONS = {
@@ -45,6 +48,24 @@ STRAY_HEADING = re.compile(
 CODE_SPAN = re.compile(r"`[^`]*+`")
 REPAIR_WORD = re.compile(r"\W*+(\d++\W++)?((the|a|verified) )*+repair\b")
 
+# Only with one of these can a line be something other than it seems.
+BLOCK_MARKS = ("```", "~~~", "<!--", "\n--", "\n==")
+
+
+class Layout(NamedTuple):
+    """What a body's lines are, by index."""
+
+    fences: dict[int, tuple[int, str]] = {}  # each line of a code block: its first line and marks
+    unclosed: int | None = None  # the first line of one that never ends
+    comments: frozenset[int] = frozenset()
+    others: frozenset[int] = frozenset()  # lists, quotes and so on, which no rule makes a heading
+
+
+class Reading(NamedTuple):
+    prose: Prose
+    starts: dict[str, int]  # the line of each section's heading
+    remarks: list[Problem]  # warnings and notes
+
 
 def heading_key(heading: str) -> str:
     return " ".join(heading.strip("#:*_ \t\u00a0").casefold().split())
@@ -71,49 +92,114 @@ def is_repair_label(line: str) -> bool:
     return bool(alone or (prose and STRAY_HEADING.search(CODE_SPAN.sub("`", line))))
 
 
-def scan(body: str, file: str, offset: int) -> Iterator[tuple[int, int, str]]:
+def parsed_layout(body: str) -> Layout:
+    if not any(map(body.__contains__, BLOCK_MARKS)):
+        return Layout()
+    fences: dict[int, tuple[int, str]] = {}
+    unclosed, comments, others = None, set[int](), set[int]()
+    for token in blocks(body):
+        lines = range(*token.map or (0,))
+        if token.type == "fence":
+            fences |= dict.fromkeys(lines, (lines[0], token.markup))
+            if not token.level and token.content.count("\n") == len(lines) - 1:
+                unclosed = lines[0]
+        elif token.type == "comment" and token.meta["closed"]:
+            comments.update(lines)
+        if not token.level and token.type not in ("heading_open", "paragraph_open"):
+            others.update(lines)
+    return Layout(fences, unclosed, frozenset(comments), frozenset(others))
+
+
+def paired_layout(body: str) -> Layout:
+    """Fences paired at any indent, as the first release read them. Digests depend on it."""
+    fences, fence = {}, None
+    for index, line in enumerate(body.split("\n")):
+        marker = CODE_FENCE.fullmatch(line)
+        if fence:
+            fences[index] = fence
+            if marker and marker[1].startswith(fence[1]) and not marker[2].strip():
+                fence = None
+        elif marker:
+            fences[index] = fence = index, marker[1]
+    return Layout(fences, fence[0] if fence else None)
+
+
+def scan(body: str, layout: Layout, file: str, offset: int) -> Iterator[tuple[int, int, str]]:
     """Each line as its number, its heading level (0 for text) and its text."""
     lines = body.split("\n")
-    fence, opened, underline = "", 0, -1
+    underline, unclosed = -1, layout.unclosed
     first = next((index for index, line in enumerate(lines) if line.strip()), 0)
     for index, line in enumerate(lines):
-        number, marker = offset + index + 1, CODE_FENCE.fullmatch(line)
+        number = offset + index + 1
         if index == underline:
             continue
-        if fence:
+        if index in layout.fences:
             if line.lstrip().startswith(("##", "＃＃")) and REPAIR_LABEL.fullmatch(
                 line.replace("＃", "#")
             ):
+                unclosed = layout.fences[index][0]
                 break
-            if marker and marker[1].startswith(fence) and not marker[2].strip():
-                fence = ""
-        elif marker:
-            fence, opened = marker[1], number
         elif (found := HEADING.fullmatch(line)) and (
             found[2] or found[1] == "##" or index == first
         ):
-            yield number, len(found[1]), re.sub(r"\s#+$", "", found[3].strip()).strip()
-            continue
-        elif line.strip() and (ruled := UNDERLINE.fullmatch(lines[index + 1])):
+            level, text = len(found[1]), re.sub(r"\s#+$", "", found[3].strip()).strip()
+            if level > 2 or index not in layout.comments or names_section(text):
+                yield number, level, bare(text) if level <= 2 else text
+                continue
+        elif (
+            line.strip()
+            and (ruled := UNDERLINE.fullmatch(lines[index + 1]))
+            and (index not in layout.others or names_section(line) or is_repair_label(line))
+        ):
             underline = index + 1
-            yield number, 1 if "=" in ruled[1] else 2, line.strip()
+            yield number, 1 if "=" in ruled[1] else 2, bare(line)
             continue
         elif is_repair_label(line):
             yield number, LABEL, line
             continue
         yield number, 0, line
-    if fence:
-        raise refuse(file, opened, "this code block is never closed", f"End it with {fence}.")
+    if unclosed is not None:
+        remedy = f"End it with {layout.fences[unclosed][1]}."
+        raise refuse(file, offset + unclosed + 1, "this code block is never closed", remedy)
 
 
-def read_prose(body: str, file: str, offset: int) -> tuple[Prose, dict[str, int]]:
-    """The prose, and the line of each section's heading."""
+def bare(heading: str) -> str:
+    return without_comments(f"# {heading}")[1:].strip()
+
+
+def names_section(heading: str) -> bool:
+    return bool(field_of(heading)) or resembles_repair(heading)
+
+
+def read_prose(body: str, file: str, offset: int) -> Reading:
+    """By markdown-it's blocks, unless that would change the digest of an existing case."""
+    with naming(file):
+        layout = parsed_layout(body)
+    earlier = None
+    if any(map(body.__contains__, BLOCK_MARKS)):
+        with contextlib.suppress(ProblemError):
+            earlier = read_sections(body, paired_layout(body), file, offset)
+    try:
+        reading = read_sections(body, layout, file, offset)
+    except ProblemError:
+        if not earlier:
+            raise
+        return earlier
+    if not earlier or earlier.prose.contract == reading.prose.contract:
+        return reading
+    message = "the code fences leave it unclear where the contract ends"
+    remedy = "Put each ``` on a line of its own, at the indent of its partner."
+    earlier.remarks.append(Problem(file, earlier.starts["contract"], message, remedy, "warning"))
+    return earlier
+
+
+def read_sections(body: str, layout: Layout, file: str, offset: int) -> Reading:
     title = ""
     problems: list[Problem] = []
     sections: dict[str, list[str]] = {}
     starts: dict[str, int] = {}
     current: list[str] | None = None
-    for number, level, text in scan(body, file, offset):
+    for number, level, text in scan(body, layout, file, offset):
         if len(problems) >= PROBLEMS_PER_FILE:
             raise ProblemError(*problems)
         field = field_of(text) if 0 < level < LABEL else None
@@ -138,7 +224,7 @@ def read_prose(body: str, file: str, offset: int) -> tuple[Prose, dict[str, int]
             current = []
         elif current is not None:
             current.append(f"{'#' * level} {text}" if level else text)
-        elif text.strip() and not problems:
+        elif text.strip() and not problems and number - offset - 1 not in layout.comments:
             remedy = "Move it down."
             if hidden := HIDDEN.search(text):
                 remedy = f"Remove the invisible character U+{ord(hidden[0]):04X} from this line."
@@ -156,8 +242,27 @@ def read_prose(body: str, file: str, offset: int) -> tuple[Prose, dict[str, int]
             problems.append(Problem(file, starts.get(SECTIONS[heading]), message, remedy))
     if problems:
         raise ProblemError(*problems)
+    remarks: list[Problem] = []
+    for name in [name for name, text in texts.items() if "<!--" in text]:
+        with naming(file):
+            shown = join([without_comments(texts[name])])
+        if shown != texts[name] and name != "repair":
+            remarks += comment_remarks(name, texts[name], file, starts[name])
+        if name != "contract":
+            texts[name] = shown
     approaches = {name: texts.pop(name) for name in sorted(texts) if name.startswith("attempt")}
-    return Prose(title=title, approaches=approaches, **texts), starts
+    return Reading(Prose(title=title, approaches=approaches, **texts), starts, remarks)
+
+
+def comment_remarks(section: str, text: str, file: str, line: int) -> Iterator[Problem]:
+    if any(token.type == "comment" and not token.meta["closed"] for token in blocks(text)):
+        message = "a comment in this section is not closed, and it hides no later section"
+        yield Problem(file, line, message, "Close it with --> before the next heading.", "warning")
+    if section == "contract":
+        message = (
+            "a comment in the contract stays in case.json and the dataset, as digests cover it"
+        )
+        yield Problem(file, line, message, "If it is private, move it to another section.", "note")
 
 
 def join(lines: list[str]) -> str:

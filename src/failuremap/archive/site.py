@@ -6,9 +6,10 @@ from pathlib import Path
 from typing import TypeVar
 
 from failuremap.archive.files import is_stray, link_problem, read_asset, read_text, unreadable
+from failuremap.archive.pages import read_page
 from failuremap.archive.root import Archive
 from failuremap.archive.runtime import read_runtime
-from failuremap.model import Edition, File, Page, Site
+from failuremap.model import Edition, File, Site
 from failuremap.problems import Problem, ProblemError
 from failuremap.settings import SETTINGS_FILE
 from failuremap.text import HIDDEN
@@ -28,7 +29,9 @@ def is_published(name: str) -> bool:
     return name in HOST_FILES or not is_stray(name)
 
 
-def load_site(archive: Archive, edition: Edition) -> tuple[Site, list[Problem]]:
+def load_site(
+    archive: Archive, edition: Edition, drafts: bool = False
+) -> tuple[Site, list[Problem]]:
     problems: list[Problem] = []
     # Some installers link our own files into place; only an archive's links are suspect.
     theme = read_files(default_theme(), read_whole, problems, trusted=True)
@@ -38,7 +41,10 @@ def load_site(archive: Archive, edition: Edition) -> tuple[Site, list[Problem]]:
     pages = []
     for path in [path for path in assets if path.lower().endswith(".md")]:
         try:
-            pages.append(Page(path, read_text(assets.pop(path).origin, f"site_src/{path}")))
+            text = read_text(assets.pop(path).origin, f"site_src/{path}")
+            page, warnings = read_page(path, text)
+            problems += warnings
+            pages += [page] if drafts or not page.draft else []
         except ProblemError as error:
             problems += error.problems
     if archive.settings.logo and archive.settings.logo not in assets:

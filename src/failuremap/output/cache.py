@@ -9,11 +9,11 @@ import time
 import zlib
 from collections.abc import Iterable
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any, TypeAlias, TypeVar
 
 import msgspec
 
-from failuremap.model import Listing, Outline
+from failuremap.model import Listing, Outline, Reference
 from failuremap.output.staging import Stamps
 from failuremap.settings import Needs
 
@@ -26,6 +26,7 @@ CREATE TABLE IF NOT EXISTS runs (name PRIMARY KEY, code, data);
 CREATE INDEX IF NOT EXISTS runs_by_code ON runs (code);
 CREATE TABLE IF NOT EXISTS mechanisms (name PRIMARY KEY, checksum, data);
 CREATE TABLE IF NOT EXISTS parts (name PRIMARY KEY, checksum, data);
+CREATE TABLE IF NOT EXISTS links (name PRIMARY KEY, checksum, data);
 """
 
 
@@ -40,6 +41,8 @@ class MechanismReceipt(msgspec.Struct, frozen=True, array_like=True, gc=False):
     size: int = 0
     largest: int = 0
     environment: tuple[Needs, str] | None = None  # with the versions that it had
+    references: tuple[Reference, ...] = ()  # in its published prose
+    targets: str = ""  # the key of those that its pages have, if any
 
 
 class PartReceipt(msgspec.Struct, frozen=True, array_like=True, gc=False):
@@ -47,7 +50,20 @@ class PartReceipt(msgspec.Struct, frozen=True, array_like=True, gc=False):
     stamps: Stamps
 
 
-TABLES: dict[type, str] = {MechanismReceipt: "mechanisms", PartReceipt: "parts"}
+class LinksReceipt(msgspec.Struct, frozen=True, array_like=True):
+    """What the check of links would otherwise parse or read again, each by a key of its own."""
+
+    key: str
+    references: dict[str, tuple[Reference, ...]] = {}  # in a page of site_src/
+    missing: dict[str, dict[str, str]] = {}  # the anchors that a page lacks, with their remedies
+
+
+Receipt: TypeAlias = MechanismReceipt | PartReceipt | LinksReceipt
+TABLES: dict[type, str] = {
+    MechanismReceipt: "mechanisms",
+    PartReceipt: "parts",
+    LinksReceipt: "links",
+}
 
 
 class Cache:
@@ -112,7 +128,7 @@ class Cache:
                 continue
         return found
 
-    def keep_receipt(self, name: str, receipt: MechanismReceipt | PartReceipt) -> None:
+    def keep_receipt(self, name: str, receipt: Receipt) -> None:
         if not receipt.key:  # of no use to the next build, and its errors may quote the repair
             self.execute(f"DELETE FROM {TABLES[type(receipt)]} WHERE name = ?", key_of(name))
             return

@@ -14,7 +14,7 @@ from failuremap.execution.policy import Policy
 from failuremap.model import Listing, Part, Site
 
 PACKAGE = Path(__file__).parents[1]
-LIBRARIES = ("jinja2", "markupsafe", "markdown-it-py", "msgspec", "pygments")
+LIBRARIES = ("jinja2", "markupsafe", "markdown-it-py", "mdit-py-plugins", "msgspec", "pygments")
 
 
 def key(*values: object) -> str:
@@ -51,7 +51,7 @@ def theme_key(site: Site) -> str:
 
 
 def plan_key(pages: str, theme: str, site: Site, listings: Sequence[Listing]) -> str:
-    assets = [(asset.path, asset.sha256) for asset in site.assets]
+    assets = [(asset.path, asset.sha256) for asset in (*site.assets, *site.images)]
     return key(pages, theme, site.pages, assets, listings)
 
 

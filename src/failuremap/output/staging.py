@@ -81,11 +81,24 @@ class Staging(Struct, frozen=True):
         except (FileExistsError, IsADirectoryError, NotADirectoryError):
             raise ProblemError(taken(path)) from None
 
-    def read(self, path: str) -> bytes:
-        """A file as it will be once published."""
+    def discard(self, paths: Iterable[str]) -> int:
+        """Drops those that were staged, to be made again, and counts them."""
+        staged = [each for path in paths if os.path.exists(each := f"{self.folder}/{path}")]
+        for each in staged:
+            os.unlink(each)
+        return len(staged)
+
+    def latest(self, path: str) -> str:
+        """Where a file is, as it will be once published."""
         staged = f"{self.folder}/{path}"
-        with open(staged if os.path.exists(staged) else f"{self.output}/{path}", "rb") as file:
+        return staged if os.path.exists(staged) else f"{self.output}/{path}"
+
+    def read(self, path: str) -> bytes:
+        with open(self.latest(path), "rb") as file:
             return file.read()
+
+    def stamps(self, paths: Iterable[str]) -> Stamps:
+        return {path: stamp(os.lstat(self.latest(path))) for path in paths}
 
     def published(self, folders: Mapping[str, Sequence[str]]) -> Stamps:
         """The stamps of these files, by folder, or none unless the folders hold just them."""

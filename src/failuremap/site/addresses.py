@@ -6,13 +6,12 @@ from collections.abc import Collection, Iterable, Iterator
 from urllib.parse import quote, unquote
 
 from failuremap.archive.front_matter import CASE_ID
+from failuremap.archive.markdown import SCHEME
 
 HOME = PAGE = "index.html"
 CASES, RECORD = "cases", "case.json"
 FILES_PER_CASE = 3
 NOT_FOUND = "404.html"
-SCHEME = re.compile(r"[a-zA-Z][a-zA-Z0-9+.-]*:|//")
-FOLLOWED = re.compile(r"https?://|mailto:", re.IGNORECASE)
 
 
 def case_folder(case_id: str) -> str:
@@ -70,11 +69,6 @@ def absolute(base_url: str, path: str) -> str:
     """A page's one public address."""
     is_index = path == HOME or path.endswith("/" + HOME)
     return base_url + quote(path.removesuffix(HOME) if is_index else path)
-
-
-def is_followed(url: str) -> bool:
-    """Whether an address may become a link. Other schemes can run code, so they stay text."""
-    return not SCHEME.match(url) or bool(FOLLOWED.match(url))
 
 
 def resolve(url: str, root: str, pages: Collection[str], folder: str = "") -> str:

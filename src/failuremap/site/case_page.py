@@ -1,14 +1,25 @@
 """The page of each case of one mechanism."""
 
 from collections.abc import Iterator, Sequence
-from functools import cache, partial
+from functools import cache
 from typing import NamedTuple
 
 from markupsafe import Markup
 
-from failuremap.model import FAILURE, REPAIR, File, Form, Implementation, Record, Site, Stretches
+from failuremap.archive.markdown import FOLLOWED
+from failuremap.model import (
+    FAILURE,
+    REPAIR,
+    File,
+    Form,
+    Implementation,
+    Record,
+    Site,
+    Stretches,
+    Targets,
+)
 from failuremap.site import markdown, playground, results
-from failuremap.site.addresses import FOLLOWED, case_path, resolve, root_of
+from failuremap.site.addresses import case_path, root_of
 from failuremap.site.bundle import commands
 from failuremap.site.forms import VIEWS
 from failuremap.site.highlight import colours, listing
@@ -41,10 +52,14 @@ class Shown(NamedTuple):
         return self.table.joined()
 
 
-def case_pages(site: Site, records: Sequence[Record]) -> Iterator[File]:
+def case_pages(
+    site: Site, records: Sequence[Record], targets: Targets | None = None
+) -> Iterator[File]:
     """What the variants share is rendered once: it is cached by its text, for this call alone."""
-    link = partial(resolve, root=root_of(case_path("id")), pages=page_sources(site))
-    prose = cache(partial(markdown.prose, link=link))
+    link = markdown.linker(root_of(case_path("id")), page_sources(site), targets or {})
+    texts = markdown.texts_of(records[0])
+    prose, description = markdown.sections(texts, link), markdown.flat_summary(texts)
+    is_rich = markdown.is_rich(*prose.values())
 
     @cache
     def compare(form: Form, before: str, after: str) -> Diff:
@@ -68,11 +83,10 @@ def case_pages(site: Site, records: Sequence[Record]) -> Iterator[File]:
             changed, marked = Markup(), compare(record.form, run.source, repair.source).removed
         else:
             changed, marked = Markup(), frozenset()
-        words = record.repair_explanation if name == REPAIR else record.approaches.get(name, "")
         return Shown(
             name=name,
             heading=_heading(name, record),
-            prose=prose(words),
+            prose=Markup() if name == FAILURE else prose.get(name, Markup()),
             diff=changed,
             listing=lay_out(record.form, run.source, name, marked, run.unreached),
             table=rows,
@@ -92,7 +106,9 @@ def case_pages(site: Site, records: Sequence[Record]) -> Iterator[File]:
             "case.html",
             case_path(record.id),
             record=record,
-            prose={name: prose(getattr(record, name)) for name in SECTIONS},
+            prose={name: prose[name] for name in SECTIONS},
+            description=description,
+            rich_prose=is_rich,
             checks=len(record.implementations[FAILURE].observations),
             specimen=results.specimen(record, given),
             matrix=matrix,

@@ -1,6 +1,7 @@
 """The home page."""
 
 from collections.abc import Iterator, Sequence
+from itertools import islice
 
 from msgspec import Struct
 
@@ -35,11 +36,14 @@ def part(site: Site, listings: Sequence[Listing], categories: list[Entry]) -> Pa
     largest = set(sorted(categories, key=lambda entry: -entry.cases)[:MOST_ISLANDS])
     # The example is read from its record, so the part must change when that does.
     example = next(((each.ids[0], each.content) for each in featured or listings), None)
+    above = {each.name for each in featured or listings[:1]}
+    newest = (each for each in reversed(listings) if each.name not in above)
     arguments = (
         counts,
         [entry for entry in categories if entry in largest],
         [row(listing) for listing in featured],
         [row(listing) for listing in listings[: -SHOWN_ROWS - 1 : -1]],
+        [row(listing) for listing in islice(newest, SHOWN_ROWS)],
         example,
     )
     return Part("home", home_page, arguments)
@@ -52,6 +56,7 @@ def home_page(
     categories: list[Entry],
     featured: list[Row],
     latest: list[Row],
+    other_latest: list[Row],
     example: tuple[str, str] | None,
 ) -> Iterator[File]:
     scale = islands.scale([entry.cases for entry in categories])
@@ -65,6 +70,8 @@ def home_page(
         scale=scale,
         featured=featured,
         latest=latest,
+        other_featured=featured[1:],  # the first is the example
+        other_latest=other_latest,
         record=record,
         specimen=record and results.specimen(record, VIEWS[record.form].inputs(record)),
     )

@@ -3,12 +3,16 @@
 import zlib
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from functools import cache
 from typing import Literal, TypeAlias
 
 from msgspec import Struct
+from msgspec.structs import replace
 
-from failuremap.model import File, Listing, Part, ReadRecord, Site
-from failuremap.site.addresses import list_path
+from failuremap.model import File, Listing, Page, Part, ReadRecord, Site
+from failuremap.problems import Problem, closest
+from failuremap.site.addresses import list_path, page_path
+from failuremap.site.pages import document_of
 from failuremap.site.theme import render
 from failuremap.text import slug
 
@@ -16,6 +20,7 @@ Repair: TypeAlias = Literal["open", "members", "none"]
 
 EVERYTHING = "mechanisms"
 KINDS = {"categories": "Category", "tags": "Tag", "groups": "Evaluation group"}
+FOLDERS = (EVERYTHING, *KINDS)
 BATCHES = 256
 NAMES_PER_PAGE = 500
 NEARBY = 2  # pages linked on either side
@@ -42,7 +47,7 @@ class Shelf(Struct, array_like=True, gc=False):
 
 
 class Entry(Struct, frozen=True, array_like=True, gc=False):
-    """A category or a tag, counted."""
+    """A category, tag or group, counted."""
 
     folder: str
     name: str
@@ -61,6 +66,7 @@ class ListPage(Struct, frozen=True, array_like=True, gc=False):
     last: int  # the furthest page that this one links to
     total: int
     items: Sequence[Row] | Sequence[Entry]
+    introduction: Page | None = None
 
 
 def row(listing: Listing) -> Row:
@@ -83,12 +89,13 @@ def shelves(kind: str, rows: list[Row], names: Iterator[tuple[str, ...]]) -> lis
     return list(found.values())
 
 
-def entries(found: list[Shelf]) -> list[Entry]:
-    def entry(shelf: Shelf) -> Entry:
-        cases = sum([each.cases for each in shelf.rows])
-        opened = sum([each.cases for each in shelf.rows if each.repair == "open"])
-        return Entry(shelf.folder, shelf.name, len(shelf.rows), cases, opened)
+def entry(shelf: Shelf) -> Entry:
+    cases = sum([each.cases for each in shelf.rows])
+    opened = sum([each.cases for each in shelf.rows if each.repair == "open"])
+    return Entry(shelf.folder, shelf.name, len(shelf.rows), cases, opened)
 
+
+def entries(found: list[Shelf]) -> list[Entry]:
     return sorted(map(entry, found), key=lambda each: (each.name.casefold(), each.folder))
 
 
@@ -104,6 +111,55 @@ def paginated(
     return pages
 
 
+def every_page(site: Site, listings: Sequence[Listing]) -> tuple[list[ListPage], list[Entry]]:
+    """With the categories. A page of site_src/ that has a list's address introduces it."""
+    rows = [row(listing) for listing in listings]
+    by_category = shelves("categories", rows, ((each.category,) for each in listings))
+    by_tag = shelves("tags", rows, (each.tags for each in listings))
+    by_group = shelves("groups", rows, ((each.evaluation_group,) for each in listings))
+    categories, size = entries(by_category), site.settings.page_size
+    written = {page_path(page.path): page for page in site.pages}
+
+    listed = paginated(EVERYTHING, "All mechanisms", rows, size)
+    listed += paginated("categories", "Categories", categories, NAMES_PER_PAGE)
+    listed += paginated("tags", "Tags", entries(by_tag), NAMES_PER_PAGE)
+    # An archive that is older than this index may have a page of its own there.
+    if list_path("groups") not in {*written, *(asset.path for asset in site.assets)}:
+        # Most mechanisms bring a group of their own, which in order of name would move all pages.
+        groups = (
+            entries(by_group) if len(by_group) <= NAMES_PER_PAGE else list(map(entry, by_group))
+        )
+        listed += paginated("groups", "Evaluation groups", groups, NAMES_PER_PAGE)
+    for shelf in (*by_category, *by_tag, *by_group):
+        listed += paginated(shelf.folder, shelf.name, shelf.rows, size)
+    return [
+        replace(page, introduction=written[page.path])
+        if page.number == 1 and page.path in written
+        else page
+        for page in listed
+    ], categories
+
+
+def stray_introductions(site: Site, listings: Sequence[Listing]) -> Iterator[Problem]:
+    """A page in the folder of some lists that introduces none of them."""
+    names = {
+        "categories": (each.category for each in listings),
+        "tags": (tag for each in listings for tag in each.tags),
+        "groups": (each.evaluation_group for each in listings),
+    }
+    slugs = cache(lambda kind: set(map(slug, set(names[kind]))))
+    for page in site.pages:
+        kind, *inside = page_path(page.path).split("/")
+        if kind in KINDS and len(inside) == 2 and inside[0] not in slugs(kind):
+            meant = slug(inside[0])
+            close = meant if meant in slugs(kind) else closest(meant, sorted(slugs(kind)))
+            message = f"no {KINDS[kind].lower()} has this address, so this is a page of its own"
+            remedy = (
+                f"To introduce one, name it as that list's folder is: {close or 'its-name'}.md."
+            )
+            yield Problem(f"site_src/{page.path}", None, message, remedy, "note")
+
+
 def parts(pages: list[ListPage]) -> Iterator[Part]:
     """In batches, since caching each page as a part would cost more than rendering it."""
     batches = defaultdict(list)
@@ -117,4 +173,9 @@ def list_pages(site: Site, read_record: ReadRecord, pages: list[ListPage]) -> It
         near = range(max(1, page.number - NEARBY), min(page.last, page.number + NEARBY) + 1)
         template = "directory.html" if page.folder in KINDS else "list.html"
         kind, numbers = KINDS.get(page.folder.partition("/")[0], ""), sorted({1, *near, page.last})
-        yield render(site, template, page.path, page=page, kind=kind, numbers=numbers)
+        values: dict[str, object] = {"page": page, "kind": kind, "numbers": numbers}
+        own = page.introduction
+        values["introduction"] = own and document_of(site, own).body or ""
+        values["description"] = own.description if own else ""
+        values["rich_prose"] = bool(own)
+        yield render(site, template, page.path, **values)

@@ -5,33 +5,39 @@ import contextlib
 import hashlib
 import posixpath
 from collections.abc import Iterator
-from functools import partial
 from pathlib import Path
 
 from markupsafe import Markup
 
 from failuremap.archive.files import as_text
-from failuremap.model import File, Page, Part, ReadRecord, Site
-from failuremap.problems import refuse
+from failuremap.model import Asset, File, Page, Part, ReadRecord, Site
+from failuremap.problems import naming, refuse
 from failuremap.site import addresses, markdown, theme
 from failuremap.site.accent import accent_rules
 from failuremap.text import visible
 
 STYLE = "style.css"
+PROSE_STYLE = "prose.css"
 CUSTOM_STYLE = "custom.css"
 TEMPLATE_ENDINGS = (".html", ".xml", ".txt")
 
 
-def parts(site: Site, taken: set[str]) -> Iterator[Part]:
-    """`taken` has the paths that site_src/ fills, where the archive's file replaces ours."""
+def parts(site: Site, taken: set[str], introductions: set[str]) -> Iterator[Part]:
+    """`taken` has the paths that site_src/ fills, where the archive's file replaces ours.
+
+    The pages whose paths are in `introductions` are shown by their lists.
+    """
     yield Part("theme", theme_files)
     yield Part("members", fixed_page, ("members.html", "members/index.html"))
     if addresses.NOT_FOUND not in taken:
         yield Part("404", not_found)
     for page in site.pages:
-        yield Part(f"page/{page.path}", markdown_page, (page,))
+        if addresses.page_path(page.path) not in introductions:
+            yield Part(f"page/{page.path}", markdown_page, (page,))
     for asset in site.assets:
         yield Part(f"asset/{asset.path}", copied, (asset.path, asset.sha256))
+    for image in site.images:
+        yield Part(f"image/{image.path}", copied_image, (image,), themed=False)
 
 
 def fixed_page(site: Site, read_record: ReadRecord, template: str, path: str) -> Iterator[File]:
@@ -39,34 +45,54 @@ def fixed_page(site: Site, read_record: ReadRecord, template: str, path: str) ->
 
 
 def copied(site: Site, read_record: ReadRecord, path: str, sha256: str) -> list[File]:
-    """The part is cached under `sha256`, so it may publish no other content."""
     origin = next(each.origin for each in site.assets if each.path == path)
+    return [(path, _content(origin, sha256, f"site_src/{path}"))]
+
+
+def copied_image(site: Site, read_record: ReadRecord, image: Asset) -> list[File]:
+    from failuremap.site.svg import harmless
+
+    data = _content(image.origin, image.sha256, image.origin)
+    return [(image.path, harmless(data) if image.path.endswith(".svg") else data)]
+
+
+def _content(origin: str, sha256: str, file: str) -> bytes:
+    """The part is cached under `sha256`, so it may publish no other content."""
     with contextlib.suppress(OSError):
         if hashlib.sha256(data := Path(origin).read_bytes()).hexdigest() == sha256:
-            return [(path, data)]
-    raise refuse(f"site_src/{path}", None, "this file changed during the build", "Build again.")
+            return data
+    raise refuse(file, None, "this file changed during the build", "Build again.")
+
+
+def document_of(site: Site, page: Page) -> markdown.Document:
+    root = theme.root_for(site, addresses.page_path(page.path))
+    folder = posixpath.dirname(page.path)
+    link = markdown.linker(root, theme.page_sources(site), page.targets, folder)
+    with naming(f"site_src/{page.path}"):
+        return markdown.document(page.text, link)
 
 
 def markdown_page(site: Site, read_record: ReadRecord, page: Page) -> Iterator[File]:
     path = addresses.page_path(page.path)
     folder, name = posixpath.split(posixpath.splitext(page.path)[0])
-    root, sources = theme.root_for(site, path), theme.page_sources(site)
-    link = partial(addresses.resolve, root=root, pages=sources, folder=folder)
-    title, body = markdown.document(page.text, link)
-    if not title:
+    title, anchor, body = document_of(site, page)
+    if not (title := title or page.title):
         name = posixpath.basename(folder) if name == "index" else name
         title = name.replace("-", " ").capitalize() or site.settings.title
     if path == addresses.NOT_FOUND:
         yield from not_found(site, read_record, title, body)
     else:
-        yield theme.render(site, "page.html", path, title=title, body=body)
+        more = {"anchor": anchor, "description": page.description, "draft": page.draft}
+        more["rich_prose"] = markdown.is_rich(body)
+        yield theme.render(site, "page.html", path, title=title, body=body, **more)
 
 
 def not_found(
     site: Site, read_record: ReadRecord, title: str = "", body: str = ""
 ) -> Iterator[File]:
     """Carries its style, which the security policy admits by its hash."""
-    sheets = _sheet(site, STYLE) + _sheet(site, CUSTOM_STYLE)
+    names = (STYLE, *[PROSE_STYLE] * markdown.is_rich(Markup(body)), CUSTOM_STYLE)
+    sheets = "".join(_sheet(site, name) for name in names)
     style = visible(sheets.replace("</", r"<\/"))  # as the page will have it
     digest = base64.b64encode(hashlib.sha256(style.encode()).digest()).decode()
     values = {"title": title, "body": body, "style": Markup(style), "style_hash": digest}

@@ -16,7 +16,9 @@ from itertools import pairwise
 
 import msgspec
 
+from failuremap.archive.markdown import without_comments
 from failuremap.model import FAILURE, REPAIR, File, Record
+from failuremap.site.markdown import flat_summary, texts_of
 from failuremap.site.search_terms import UNSPACED, in_code, in_prose
 from failuremap.text import slug, visible
 
@@ -77,7 +79,7 @@ def _card(record: Record) -> dict[str, object]:
     return {
         "id": record.id,
         "title": visible(record.title),
-        "summary": visible(record.summary),
+        "summary": visible(flat_summary(texts_of(record))),
         "category": visible(record.category),
         "tags": [visible(tag) for tag in record.tags],
         "access": _access(record),
@@ -95,7 +97,7 @@ def _weights(record: Record) -> dict[str, float]:
         record.root_cause,
         record.failure,
         *record.approaches.values(),
-        record.contract,
+        without_comments(record.contract),
         record.why_it_matters,
         record.repair_explanation if is_open else "",
     )

@@ -89,7 +89,7 @@ def _navigation(links: tuple[Link, ...], pages: tuple[str, ...], root: str) -> l
         own = [
             Link(stem.replace("-", " ").capitalize(), quote(page))
             for page, stem in stems.items()
-            if stem not in ("index", "404")
+            if stem not in ("index", "404", "categories", "mechanisms", "tags")
         ]
         links = (Link("Categories", "categories/"), Link("Mechanisms", "mechanisms/"), *own[:3])
     return [Link(link.label, addresses.resolve(link.url, root, pages)) for link in links]

@@ -10,6 +10,7 @@ import pytest
 
 import failuremap
 from failuremap.commands.verify import page, rerun
+from failuremap.site import markdown
 from failuremap.site.page_reader import read_case_page
 from support.archives import FIXTURES, PROSE, REPOSITORY, Archive
 from support.tampering import SCRIPT, forge, members, rezip
@@ -147,7 +148,7 @@ def test_the_default_theme_has_every_passage_that_is_looked_for(built):
     record = failuremap.read_record(built.root / CASE)
     passages = (
         *page.evidence(record, read_case_page(built.page()), True),
-        *page.explanations(record),
+        *page.explanations(record, markdown.sections(markdown.texts_of(record))),
     )
     missing = [what for what, marks, _ in passages if not page.between(built.page(), marks)]
     assert missing == ["the matrix"]  # which only earlier releases and other themes show

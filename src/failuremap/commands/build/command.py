@@ -8,14 +8,16 @@ from functools import partial
 from pathlib import Path
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from failuremap.archive.folders import Folder, find_folders
 from failuremap.archive.root import CACHE_FOLDER
 from failuremap.archive.site import load_site
+from failuremap.commands.build.linking import Linking
 from failuremap.commands.build.planning import Plan, path_clashes
 from failuremap.commands.build.worker import Target, Worker
 from failuremap.execution.environments import Environments, versions_of
-from failuremap.model import Edition, Listing, id_order, long_integers
+from failuremap.model import Edition, Listing, Targets, id_order, long_integers
 from failuremap.output import keys
 from failuremap.output.cache import Cache, MechanismReceipt
 from failuremap.output.claim import claim_output
@@ -29,6 +31,7 @@ from failuremap.progress import STAGES, Progress, Tally
 from failuremap.records.editions import fixed_time
 from failuremap.settings import SETTINGS_FILE, Settings
 from failuremap.site.addresses import CASES, FILES_PER_CASE, case_folder, case_paths, is_case_file
+from failuremap.site.lists import stray_introductions
 from failuremap.workers import batches
 
 
@@ -75,7 +78,7 @@ def build(
         reporting_os_errors("build"),
         claim_output(archive, edition, output, cache_folder, progress.waiting) as staging,
     ):
-        site, problems = load_site(archive, edition)
+        site, problems = load_site(archive, edition, drafts)
         target = Target(site, staging, keys.page_key(site, at, drafts), keys.theme_key(site), at)
         with (
             contextlib.closing(Cache(cache_folder)) as kept,
@@ -106,6 +109,7 @@ class Build:
         self.work, self.target, self.cache = work, target, cache
         self.strict, self.problems, self.tally = strict, problems, Tally()
         self.receipts: dict[str, MechanismReceipt] = {}
+        self.held_images: dict[str, list[str]] = {}
 
     def run(self, started: float) -> Summary:
         staging, settings = self.target.staging, self.target.site.settings
@@ -123,19 +127,26 @@ class Build:
             outlines = [self.receipts[each.path].outline for each in folders]
             self.problems += problems_of(outlines, self.target.site)
         self.stop_on_problems()
-        self.restyle_mechanisms()
+        with self.tally.timing("verify"):
+            linking = Linking(self.work.setup.archive, self.target, self.cache, self.receipts)
+            targets, site = linking.settle_cases(), linking.settle_site()
+        self.restyle_mechanisms(targets)
 
         listings = sorted(self.listings(), key=lambda listing: id_order(listing.ids[0]))
         cases = sum(len(listing.ids) for listing in listings)
         with self.tally.timing("write"):
             before = survey(staging, untouched)
         with self.tally.timing("render"):
-            plan = Plan(self.target, self.cache, listings, before.files)
+            plan = Plan(replace(self.target, site=site), self.cache, listings, before.files)
         stamps = self.build_parts(plan, listings)
         sizes = [size for size, _ in stamps.values()]
         size = sum(sizes) + sum(each.size for each in self.receipts.values())
         largest = max(sizes + [each.largest for each in self.receipts.values()])
         files = len(stamps) + FILES_PER_CASE * cases
+        if not stops(self.problems):  # or links to a part that failed would seem dead
+            with self.tally.timing("verify"):
+                self.problems += linking.check(stamps, self.held_images)
+        self.problems += stray_introductions(site, listings)
         self.problems += unknown_featured(settings, listings)
         self.problems += host_problems(settings.host, files, size, largest, cases)
         self.stop_on_problems()
@@ -220,16 +231,25 @@ class Build:
                 self.keep(receipt := built.receipt)
                 paths.update(case_paths(receipt.listing.ids if receipt.listing else ()))
                 failing = failing or stops(receipt.outline.problems)
+                self.problems += built.warnings
+                if built.held_images:
+                    self.held_images[receipt.outline.folder] = built.held_images
                 if built.runs:
                     self.cache.keep_runs(receipt.outline.folder, built.code_hash, built.runs)
             self.tally.add(tally)
         return paths
 
-    def restyle_mechanisms(self) -> None:
-        theme = self.target.theme_key
-        dated = [each for each in self.receipts.values() if each.listing and each.theme != theme]
+    def restyle_mechanisms(self, targets: dict[str, Targets]) -> None:
+        theme, linked = self.target.theme_key, {at: keys.key(each) for at, each in targets.items()}
+        dated = [
+            (each, targets.get(folder, {}))
+            for folder, each in self.receipts.items()
+            if each.listing and (each.theme != theme or each.targets != linked.get(folder, ""))
+        ]
+        is_themed = all(each.theme == theme for each, _ in dated)
+        step = "Linking pages" if dated and is_themed else "Applying the theme"
         for restyled, problems, tally in self.work.pool.map(
-            "Applying the theme", len(dated), Worker.restyle, batches(dated, 16)
+            step, len(dated), Worker.restyle, batches(dated, 16)
         ):
             for receipt in restyled:
                 self.keep(receipt)

@@ -8,17 +8,19 @@ from msgspec.structs import replace
 
 from failuremap import pipeline
 from failuremap.archive.bounds import CASE_BYTES
-from failuremap.archive.folders import Folder, Snapshot, take_snapshot
+from failuremap.archive.folders import CASE, Folder, Snapshot, take_snapshot
+from failuremap.commands.build.held_back import borrowing, published_images
 from failuremap.execution.environments import needs_of, versions_of
-from failuremap.model import File, Part, Record, Site
+from failuremap.model import File, Part, Record, Site, Targets
 from failuremap.output.cache import MechanismReceipt, PartReceipt
 from failuremap.output.keys import key
 from failuremap.output.staging import Staging, Stamps, hash_stamps
-from failuremap.problems import Problem, ProblemError, refuse, stops
+from failuremap.problems import Problem, ProblemError, naming, refuse, stops
 from failuremap.progress import Tally
 from failuremap.records.case_json import decode_record, encode_record
-from failuremap.records.editions import make_listing, make_records
-from failuremap.site.addresses import bundle_path, case_folders, record_path
+from failuremap.records.editions import is_held_back, make_listing, make_records
+from failuremap.site import markdown
+from failuremap.site.addresses import bundle_path, case_folders, case_path, case_paths, record_path
 from failuremap.site.bundle import bundle_files, zipped
 
 
@@ -36,6 +38,9 @@ class Built(Struct, frozen=True):
     receipt: MechanismReceipt  # with a key only if the next build may rely on it
     code_hash: str
     runs: bytes
+    # These two tell of a held-back section, so no receipt holds them.
+    warnings: list[Problem]
+    held_images: list[str]  # in site_src/
 
 
 class Worker(pipeline.Worker):
@@ -73,6 +78,7 @@ class Worker(pipeline.Worker):
     def finish(self, gated: pipeline.Gated, render: bool) -> Built:
         schedule, problems = gated.schedule, gated.outline.problems
         receipt, runs = MechanismReceipt("", gated.outline), b""
+        warnings, held_images = list[Problem](), list[str]()
         if schedule:
             self.tally.runs += len(schedule.jobs)
             self.tally.cases_run += len({variant for variant, _ in schedule.jobs})
@@ -90,12 +96,23 @@ class Worker(pipeline.Worker):
                 records = make_records(schedule.mechanism, schedule.runs, *terms)
                 encoded = [encode_record(record) for record in records]
                 listing = make_listing(records, encoded)
+            try:
+                with self.tally.timing("render"), naming(f"{gated.outline.folder}/{CASE}"):
+                    texts = markdown.texts_of(records[0])
+                    listing = replace(listing, summary=markdown.flat_summary(texts))
+                    receipt = replace(receipt, references=markdown.references(texts))
+                    warnings = borrowing(schedule.mechanism, texts, gated.snapshot)
+                    if is_held_back(schedule.mechanism, self.setup.edition):
+                        held_images = published_images(self.target.site, schedule.mechanism)
+            except ProblemError as error:
+                problems += error.problems
             files = partial(case_files, self.target.site, gated.outline.folder, records, encoded)
-            if stamps := self.write(files, problems):
+            if not stops(problems) and (stamps := self.write(files, problems)):
                 receipt = self.stamped(replace(receipt, listing=listing), stamps)
-        if receipt.listing or not (schedule or stops(problems)):
+        is_whole = receipt.listing or not (schedule or stops(problems))
+        if is_whole and not (warnings or held_images):
             receipt = replace(receipt, key=self.key_of(gated.snapshot))
-        return Built(receipt, gated.snapshot.code_hash(), runs)
+        return Built(receipt, gated.snapshot.code_hash(), runs, warnings, held_images)
 
     def stamped(self, receipt: MechanismReceipt, stamps: Stamps) -> MechanismReceipt:
         sizes = [size for size, _ in stamps.values()]
@@ -103,19 +120,20 @@ class Worker(pipeline.Worker):
         return replace(receipt, size=sum(sizes), largest=max(sizes))
 
     def restyle(
-        self, receipts: list[MechanismReceipt]
+        self, orders: list[tuple[MechanismReceipt, Targets]]
     ) -> tuple[list[MechanismReceipt], list[Problem], Tally]:
-        """New pages from the published records, for mechanisms that only lack the current theme."""
+        """Pages from the published records, for mechanisms whose theme or links have changed."""
         restyled, problems = [], list[Problem]()
-        for receipt in receipts:
+        staging = self.target.staging
+        for receipt, targets in orders:
             ids = receipt.listing.ids if receipt.listing else ()
             with self.tally.timing("load"):
                 records = [self.read_record(case_id) for case_id in ids]
-            if stamps := self.write(
-                partial(pages, self.target.site, receipt.outline.folder, records), problems
-            ):
-                published = self.target.staging.published(case_folders(ids))
-                restyled.append(self.stamped(receipt, published | stamps))
+            self.tally.files_written -= staging.discard(map(case_path, ids))
+            files = partial(pages, self.target.site, receipt.outline.folder, records, targets)
+            if self.write(files, problems):
+                linked = replace(receipt, targets=key(targets) if targets else "")
+                restyled.append(self.stamped(linked, staging.stamps(case_paths(ids))))
         return restyled, problems, self.take_tally()
 
     def build_parts(
@@ -145,13 +163,14 @@ class Worker(pipeline.Worker):
         return stamps
 
 
-def pages(site: Site, folder: str, records: Sequence[Record]) -> Iterator[File]:
+def pages(site: Site, folder: str, records: Sequence[Record], targets: Targets) -> Iterator[File]:
     # Imported here, since a build that changes nothing needs no highlighter.
     from failuremap.site.case_page import case_pages
 
-    for record, page in zip(records, case_pages(site, records), strict=True):
-        require_size(folder, record, len(page[1]))
-        yield page
+    with naming(f"{folder}/{CASE}"):
+        for record, page in zip(records, case_pages(site, records, targets), strict=True):
+            require_size(folder, record, len(page[1]))
+            yield page
 
 
 def case_files(
@@ -162,7 +181,7 @@ def case_files(
         require_size(folder, record, sum(map(len, files.values())))
         yield record_path(record.id), case_json
         yield bundle_path(record.id), zipped(record.id, files)
-    yield from pages(site, folder, records)
+    yield from pages(site, folder, records, {})  # made again if its links turn out to need targets
 
 
 def require_size(folder: str, record: Record, size: int) -> None:

@@ -2,9 +2,12 @@
 
 import html
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
-from failuremap.model import FAILURE, Record
+from markupsafe import Markup
+
+from failuremap.model import FAILURE, REPAIR, Record
+from failuremap.problems import ProblemError
 from failuremap.site import markdown, results
 from failuremap.site.escaping import escape, title_html
 from failuremap.site.page_reader import ShownCase, disagreements, read_case_page, shown_inputs
@@ -12,6 +15,7 @@ from failuremap.site.shared_files import shared_listings
 from failuremap.site.unified_diff import diff
 from failuremap.text import visible
 
+CONTRACT = ('<h2 id="contract">', "</h2>", "</div>")
 TAG = re.compile(r"<[^<>]*>")
 # What a passage is, the marks that lead to it and end it, and the HTML that belongs there.
 Passage = tuple[str, tuple[str, ...], str]
@@ -28,33 +32,52 @@ def page_mismatches(page: str, record: Record) -> Iterator[str]:
         shown = between(page, marks)
         if shown is not None and text_of(shown) != text_of(expected):
             yield f"the page differs from the record in {what}"
-    for what, marks, expected in explanations(record):
+    differences = list(prose_differences(page, record, markdown.sections))
+    if differences and not any(prose_differences(page, record, as_first_released)):
+        return
+    yield from (f"the page differs from the record in {what}" for what in differences)
+
+
+def prose_differences(
+    page: str, record: Record, render: Callable[[dict[str, str]], dict[str, Markup]]
+) -> Iterator[str]:
+    try:
+        prose = render(markdown.texts_of(record))
+    except ProblemError:
+        yield "its prose, which is over a limit"
+        return
+    shown = between(page, CONTRACT)
+    if shown is not None and text_of(shown) != text_of(prose["contract"]):
+        yield "the contract"
+    for what, marks, expected in explanations(record, prose):
         shown = between(page, marks)  # to which a theme may add words of its own
         if shown is not None and text_of(expected) not in text_of(shown):
-            yield f"the page differs from the record in {what}"
+            yield what
 
 
-def explanations(record: Record) -> Iterator[Passage]:
+def as_first_released(texts: dict[str, str]) -> dict[str, Markup]:
+    return {name: markdown.commonmark(text) for name, text in texts.items()}
+
+
+def explanations(record: Record, prose: dict[str, Markup]) -> Iterator[Passage]:
     yield "its title", ('<header class="lead">', "<h1>", "</h1>"), title_html(record.title)
-    yield "its summary", ('<div class="summary">', "</div>"), prose(record.summary)
+    yield "its summary", ('<div class="summary">', "</div>"), prose["summary"]
     sections = {
-        "root-cause": record.root_cause,
-        "the-failure": record.failure,
-        "why": record.why_it_matters,
-        "verification": record.scope,
-        "repair-change": record.repair_explanation,
-        **{f"{name}-change": words for name, words in record.approaches.items()},
+        "root-cause": "root_cause",
+        "the-failure": "failure",
+        "why": "why_it_matters",
+        "verification": "scope",
+        **{f"{name}-change": name for name in (REPAIR, *record.approaches)},
     }
-    for anchor, words in sections.items():
-        if words:
-            yield f"the section #{anchor}", (f' id="{anchor}">', "</div>"), prose(words)
+    for anchor, name in sections.items():
+        if prose[name]:
+            yield f"the section #{anchor}", (f' id="{anchor}">', "</div>"), prose[name]
 
 
 def evidence(record: Record, read: ShownCase, tables: bool) -> Iterator[Passage]:
     given, failure = shown_inputs(read, record), record.implementations[FAILURE]
     rows, matrix = results.tables(record, given)
     yield "its id", ('<p class="trail">', '<b class="id">', "</b>"), record.id
-    yield "the contract", ('<h2 id="contract">', "</h2>", "</div>"), prose(record.contract)
     yield "the matrix", ('<table class="matrix">', "<tbody>", "</tbody>"), matrix
     if not all(seen.passed for seen in failure.observations):
         first, box = results.specimen(record, given), '<div class="specimen">'
@@ -94,10 +117,6 @@ def without_remarks(markup: str) -> str:
     for remark in results.REMARKS.values():
         markup = markup.replace(remark, "")
     return markup
-
-
-def prose(words: str) -> str:
-    return markdown.prose(words, link=str)
 
 
 def between(page: str, marks: tuple[str, ...]) -> str | None:

@@ -1,0 +1,231 @@
+"""Parses Markdown as GitHub does, but keeps code as it was typed, with or without backticks."""
+
+import re
+import unicodedata
+from collections.abc import Iterator
+from functools import cache, partial
+from itertools import accumulate
+from typing import TYPE_CHECKING, Any, TypeAlias
+
+from failuremap.archive.bounds import PROSE_GROWTH, PROSE_SLACK
+from failuremap.problems import refuse
+
+if TYPE_CHECKING:
+    from markdown_it import MarkdownIt
+    from markdown_it.parser_inline import RuleFuncInlineType
+    from markdown_it.rules_block import StateBlock
+    from markdown_it.rules_inline import StateInline
+    from markdown_it.token import Token
+
+# markdown-it's `env`. "references" has the links' definitions, and "notes" each footnote's section.
+Definitions: TypeAlias = dict[str, Any]
+
+SCHEME = re.compile(r"[a-zA-Z][a-zA-Z0-9+.-]*:|//")
+FOLLOWED = re.compile(r"https?://|mailto:", re.IGNORECASE)
+ESCAPABLE = frozenset("*_`[]|#<>\n")
+OPENERS = frozenset("([{\"'“‘«—–")
+CLOSERS = frozenset(")]}\"'”’»—–-.,;:!?")
+# Text with none of these needs only CommonMark's rules, which are quicker.
+EXTENSIONS = ("[^", "[!", "[ ]", "[x]", "[X]", "~~", "://", "www.", "@")
+NOTE_MARK = re.compile(r"\[\^([^\s\]]{1,100})\]")
+SPACES = re.compile("[ \t]*")
+TICKS_OR_COMMENT = re.compile("`+|<!--")
+
+
+def is_followed(url: str) -> bool:
+    """Whether an address may become a link. Other schemes can run code, so they stay text."""
+    return not SCHEME.match(url) or bool(FOLLOWED.match(url))
+
+
+def parse(text: str, defined: Definitions | None = None) -> list["Token"]:
+    return _parser_for(text).parse(text, defined or {})
+
+
+def definitions(text: str, section: str) -> Definitions:
+    found: Definitions = {}
+    if "]:" in text:
+        _parser_for(text).block.parse(text, _parser_for(text), found, [])
+    labels = found.get("footnotes", {}).get("refs", ())
+    notes = {label[1:].casefold(): section for label in labels}
+    return {"references": found.get("references", {}), "notes": notes}
+
+
+def blocks(text: str) -> list["Token"]:
+    """The blocks alone, among them each "comment" that starts a line."""
+    tokens: list[Token] = []
+    _block_parser().block.parse(text, _block_parser(), {}, tokens)
+    return tokens
+
+
+def without_comments(text: str) -> str:
+    if "<!--" not in text:
+        return text
+    starts = [0, *accumulate(len(line) + 1 for line in text.split("\n"))]
+    kept, at, stop = [], 0, -1
+    for token in blocks(text):
+        if token.type in ("inline", "comment") and token.map and "<!--" in token.content:
+            if starts[token.map[0]] <= stop:  # a further cell of the same row
+                continue
+            start, stop = starts[token.map[0]], starts[token.map[1]] - 1
+            is_open = token.type == "comment" and not token.meta["closed"]
+            spans = [(text.index("<!--", start), stop)] if is_open else _comments(text, start, stop)
+            for opening, closing in spans:
+                kept.append(text[at:opening])
+                at = closing
+                if not text[opening - 1 : opening].strip():  # or what follows may be indented code
+                    at = SPACES.match(text, at).end()  # type: ignore[union-attr]
+    return "".join([*kept, text[at:]])
+
+
+def _comments(text: str, start: int, stop: int) -> Iterator[tuple[int, int]]:
+    """Where each one outside a code span starts and stops."""
+    marks = list(TICKS_OR_COMMENT.finditer(text, start, stop))
+    last, last_end, ticks = {mark[0]: mark for mark in marks}, text.rfind("-->", start, stop), ""
+    for mark in marks:
+        if mark.start() < start:
+            continue
+        if ticks:
+            ticks = "" if mark[0] == ticks else ticks
+        elif text[mark.start() - 1 : mark.start()] == "\\":
+            continue
+        elif mark[0] != "<!--":
+            ticks = "" if last[mark[0]] is mark else mark[0]
+        elif last_end >= mark.start() + 2:
+            start = text.index("-->", mark.start() + 2) + 3
+            yield mark.start(), start
+
+
+def require_growth(size: int, source: int, what: str, remedy: str) -> None:
+    """The problem names no file, which the caller knows."""
+    if size > PROSE_GROWTH * source + PROSE_SLACK:
+        message = f"{what} come to over {PROSE_GROWTH} times the text, which is the limit"
+        raise refuse("", None, message, remedy)
+
+
+def _parser_for(text: str) -> "MarkdownIt":
+    return _github_parser() if any(map(text.__contains__, EXTENSIONS)) else commonmark_parser()
+
+
+@cache
+def commonmark_parser() -> "MarkdownIt":
+    return _new_parser()
+
+
+@cache
+def _github_parser() -> "MarkdownIt":
+    from markdown_it.rules_inline import emphasis, strikethrough
+    from mdit_py_plugins.gfm import gfm_plugin
+
+    parser = _new_parser().use(gfm_plugin).disable(["footnote_ref", "footnote_tail"])
+    parser.options["strikethrough_single_tilde"] = False  # as in ~1.2 and 1.0~rc1
+    parser.normalizeLinkText = str  # type: ignore[method-assign,assignment]
+    parser.inline.ruler.at("strikethrough", partial(_round_words, strikethrough.tokenize, "~~"))
+    parser.inline.ruler.at("emphasis", partial(_round_words, emphasis.tokenize, "~~"))
+    parser.inline.ruler.before("keep_code", "note_mark", _note_mark)
+    return parser
+
+
+@cache
+def _block_parser() -> "MarkdownIt":
+    from mdit_py_plugins.footnote import footnote_plugin
+
+    parser = _new_parser().use(footnote_plugin)
+    parser.block.ruler.before("table", "comment", _comment, {"alt": ["paragraph", "blockquote"]})
+    return parser
+
+
+def _new_parser() -> "MarkdownIt":
+    from markdown_it import MarkdownIt
+    from markdown_it.rules_block import table
+    from markdown_it.rules_inline import emphasis
+
+    def bounded_table(state: "StateBlock", start: int, end: int, silent: bool) -> bool:
+        """A short row is filled with as many cells as the header has."""
+        if found := table(state, start, end, silent):
+            remedy = "Give each row of a table all its cells."
+            require_growth(len(state.tokens), len(state.src), "the tables' cells", remedy)
+        return found
+
+    parser = MarkdownIt("commonmark", {"html": False, "xhtmlOut": False, "store_labels": True})
+    parser.enable("table").disable("entity")
+    parser.validateLink = is_followed  # type: ignore[method-assign]
+    parser.block.ruler.at("table", bounded_table, {"alt": ["paragraph", "reference"]})
+    parser.inline.ruler.before("escape", "keep_code", _keep_code)
+    parser.inline.ruler.at("emphasis", partial(_round_words, emphasis.tokenize, ""))
+    return parser
+
+
+def _comment(state: "StateBlock", start: int, end: int, silent: bool) -> bool:
+    """Runs to the line that closes it or, failing that, to the end of what holds it."""
+    opening = state.bMarks[start] + state.tShift[start]
+    if state.is_code_block(start) or not state.src.startswith("<!--", opening):
+        return False
+    if silent:
+        return True
+    line, closed = start, False
+    while line < end and not closed:
+        if line > start and state.sCount[line] < state.blkIndent and not state.isEmpty(line):
+            break
+        closed = "-->" in state.src[max(opening + 2, state.bMarks[line]) : state.eMarks[line]]
+        line += 1
+    token = state.push("comment", "", 0)
+    token.map, token.content, token.meta = [start, line], "<!--", {"closed": closed}
+    state.line = line
+    return True
+
+
+def _note_mark(state: "StateInline", silent: bool) -> bool:
+    """Only of a footnote that is defined, since `[^a-z]` is code."""
+    found = NOTE_MARK.match(state.src, state.pos, state.posMax)
+    if not found or (label := found[1].casefold()) not in state.env.get("notes", ()):
+        return False
+    if not silent:
+        state.push("note_mark", "", 0).meta = {"note": (state.env["notes"][label], label)}
+    state.pos = found.end()
+    return True
+
+
+def _keep_code(state: "StateInline", silent: bool) -> bool:
+    """Takes as text the bracket of `fns[i](x)` and the backslashes of `\\d\\.` and `\\\\`."""
+    text, at = state.src, state.pos
+    before = text[at - 1] if at else " "
+    if text[at] == "[" and (before in "])" or _is_word(before)):
+        kept = "["
+    elif text[at] == "\\" and text[at + 1 : at + 2] not in ESCAPABLE:
+        kept = "\\\\" if text.startswith("\\\\", at, state.posMax) else "\\"
+    elif text[at] == ":" and text.endswith("xmpp", 0, at):  # the plugin drops a scheme we refuse
+        kept = ":"
+    else:
+        return False
+    if not silent:
+        state.pending += kept
+    state.pos += len(kept)
+    return True
+
+
+def _round_words(
+    tokenize: "RuleFuncInlineType", strike: str, state: "StateInline", silent: bool
+) -> bool:
+    """Emphasis and strikethrough only round whole words, and never by two underscores."""
+    text, start, first = state.src, state.pos, len(state.delimiters)
+    if not tokenize(state, silent):
+        return False
+    before = text[max(0, start - 8) : start].replace(strike, "").rstrip("*_")[-1:] or " "
+    after = text[state.pos : state.pos + 8].replace(strike, "").lstrip("*_")[:1] or " "
+    dunder = text.startswith("__", start)
+    is_noted = text.startswith("[^", state.pos) and state.env.get("notes")
+    opens = (_is_gap(before) or before in OPENERS) and after not in ")]},.;:/="
+    closes = bool(_is_gap(after) or after in CLOSERS or is_noted) and before not in "([{/"
+    for delimiter in state.delimiters[first:]:
+        delimiter.open = delimiter.open and opens and not dunder
+        delimiter.close = delimiter.close and closes and not dunder
+    return True
+
+
+def _is_gap(character: str) -> bool:
+    """Chinese and Japanese put no space between words."""
+    return character.isspace() or unicodedata.east_asian_width(character) in ("W", "F")
+
+
+def _is_word(character: str) -> bool:
+    return character.isalnum() and not _is_gap(character)

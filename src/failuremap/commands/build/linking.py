@@ -1,0 +1,184 @@
+"""Settles the links of all published prose, and checks them against the finished site.
+
+Every build does both, from what the cache keeps of each text. So a link is right whichever end of
+it changed, and no prose is parsed and no page is read again unless it has changed too.
+"""
+
+import contextlib
+import html
+import os
+import re
+from collections import defaultdict
+from collections.abc import Iterator, Mapping
+from itertools import islice
+from typing import NamedTuple
+from urllib.parse import unquote
+
+from msgspec.structs import replace
+
+from failuremap.archive.bounds import PROBLEMS_PER_FILE
+from failuremap.archive.files import line_at, read_text
+from failuremap.archive.folders import CASE
+from failuremap.archive.markdown import SCHEME
+from failuremap.archive.root import Archive
+from failuremap.commands.build.worker import Target
+from failuremap.model import Page, Reference, Site, Targets
+from failuremap.output.cache import Cache, LinksReceipt, MechanismReceipt
+from failuremap.output.keys import key
+from failuremap.output.ownership import is_kept
+from failuremap.output.staging import Stamps
+from failuremap.problems import Problem, ProblemError, closest, naming
+from failuremap.settings import SETTINGS_FILE
+from failuremap.site import markdown
+from failuremap.site.addresses import HOME, PAGE, case_path, page_path
+from failuremap.site.links import SOURCES, Origin, Places, split
+
+ID = re.compile(r"""<[a-zA-Z][^<>]*?\s(?:id|name)=(?:"([^"]*)"|'([^']*)'|([^\s<>]+))""")
+ALWAYS_THERE = re.compile(r"(?i)top|:~:.*")  # anchors that a browser understands by itself
+
+
+class Found(NamedTuple):
+    """A link, and the place in the site that it leads to."""
+
+    origin: Origin
+    reference: Reference
+    path: str
+    anchor: str
+
+
+class Linking:
+    def __init__(
+        self, archive: Archive, target: Target, cache: Cache, receipts: dict[str, MechanismReceipt]
+    ) -> None:
+        self.archive, self.target, self.cache, self.receipts = archive, target, cache, receipts
+        listings = {folder: each.listing for folder, each in receipts.items() if each.listing}
+        self.places = Places(archive, target.site, listings)
+        self.last = cache.receipts(LinksReceipt).get("", LinksReceipt(""))
+        self.now = LinksReceipt(target.page_key)
+        self.found: list[Found] = []
+        self.faults: dict[Origin, list[tuple[Reference, str, str]]] = defaultdict(list)
+
+    def settle_cases(self) -> dict[str, Targets]:
+        """By folder, for the mechanisms that have any."""
+        settled = {}
+        for folder, each in self.receipts.items():
+            if each.references and each.listing:
+                origin = Origin(f"{folder}/{CASE}", case_path(each.listing.ids[0]), each.listing)
+                if targets := self.settle(each.references, origin):
+                    settled[folder] = targets
+        return settled
+
+    def settle_site(self) -> Site:
+        """The site with its pages' targets, and every image that it shows. Call this second."""
+        site = self.target.site
+        for link in site.settings.nav:
+            if not SCHEME.match(link.url):
+                origin = Origin(SETTINGS_FILE, HOME)
+                self.note(origin, ("link", link.url), self.places.plain(link.url, origin))
+        pages = tuple(map(self.settle_page, site.pages))
+        return replace(site, pages=pages, images=self.places.shown_images())
+
+    def settle_page(self, page: Page) -> Page:
+        origin = Origin(f"{SOURCES}/{page.path}", page_path(page.path))
+        name = key(self.target.page_key, page.text)
+        if (references := self.last.references.get(name)) is None:
+            with naming(origin.file):
+                references = markdown.references({"": page.text})
+        self.now.references[name] = references
+        return replace(page, targets=self.settle(references, origin))
+
+    def settle(self, references: tuple[Reference, ...], origin: Origin) -> Targets:
+        targets = {}
+        for reference in references:
+            kind, url = reference
+            try:
+                address = self.places.address(reference, origin)
+            except ProblemError as error:
+                self.faults[origin] += [(reference, p.message, p.remedy) for p in error.problems]
+                continue
+            if address != ("" if kind == "id" else self.places.plain(url, origin)):
+                targets[reference] = address
+            if kind != "id":
+                self.note(origin, reference, address)
+        return targets
+
+    def note(self, origin: Origin, reference: Reference, address: str) -> None:
+        path, anchor = split(address)
+        anchor = "" if ALWAYS_THERE.fullmatch(anchor) else anchor
+        self.found.append(Found(origin, reference, path or origin.page, anchor))
+
+    def check(self, stamps: Stamps, held: Mapping[str, list[str]]) -> Iterator[Problem]:
+        """`stamps` has all that is outside the cases' folders. `held` has, by mechanism's folder,
+        the images of site_src/ that a held-back section shows."""
+        anchored, keep = defaultdict(list), self.target.site.settings.keep
+        for each in self.found:
+            paths = (each.path, f"{each.path}/{PAGE}")
+            path = next((one for one in paths if one in stamps or self.places.case_at(one)), None)
+            if path is None and not is_kept(each.path, keep):
+                self.faults[each.origin].append((each.reference, *dead(each)))
+            elif path and each.anchor and path.endswith(".html"):
+                anchored[path].append(each)
+        for path, links in anchored.items():
+            missing = self.missing(path, stamps.get(path), {each.anchor for each in links})
+            for each in (each for each in links if each.anchor in missing):
+                fault = f"leads to an anchor that {path} does not have"
+                self.faults[each.origin].append((each.reference, fault, missing[each.anchor]))
+        if self.now != self.last:
+            self.cache.keep_receipt("", self.now)
+        for origin in sorted(self.faults, key=lambda origin: origin.file):
+            yield from islice(self.warnings(origin), PROBLEMS_PER_FILE)
+        shown = {each.path for each in self.found} if held else set[str]()
+        for folder, path in sorted((at, one) for at, paths in held.items() for one in paths):
+            if path not in shown and path != self.target.site.settings.logo:
+                message = (
+                    f"this is published, though only the held-back repair of {folder} shows it"
+                )
+                remedy = "Move it beside that repair's explanation."
+                yield Problem(f"{SOURCES}/{path}", None, message, remedy, "warning")
+
+    def missing(self, path: str, stamp: object, anchors: set[str]) -> dict[str, str]:
+        """Those that the page lacks, each with a remedy."""
+        name = key(path, stamp or self.target.staging.stamps([path]), sorted(anchors))
+        if (missing := self.last.missing.get(name)) is None:
+            page = self.target.staging.read(path).decode(errors="replace")
+            ids = {html.unescape("".join(found)) for found in ID.findall(page)}
+            missing = {}
+            for count, anchor in enumerate(sorted(anchors - ids)):
+                close = count < PROBLEMS_PER_FILE and closest(anchor, sorted(ids))
+                missing[anchor] = (
+                    f'Did you mean "#{close}"?' if close else "Name one of its headings."
+                )
+        self.now.missing[name] = missing
+        return missing
+
+    def warnings(self, origin: Origin) -> Iterator[Problem]:
+        """Lines are looked up now: kept in the cache, they would measure a held-back section."""
+        texts: dict[str, str] = {}
+        for (kind, url), fault, remedy in self.faults[origin]:
+            file = origin.file
+            if kind == "repair" and (folder := self.archive.settings.members.repairs_dir):
+                private = f"{file.split('/')[-2]}/repair.md"
+                if os.path.isfile(f"{self.archive.repairs}/{private}"):
+                    file = f"{folder.rstrip('/')}/{private}"
+            if file not in texts:
+                texts[file] = ""
+                with contextlib.suppress(ProblemError):
+                    path = os.path.join(self.archive.root, os.path.expanduser(file))
+                    texts[file] = unquote(read_text(path, file))
+            shown = unquote(url)
+            place = re.search(
+                rf'(\]\(|\]:|")\s*<?{re.escape(shown[:500])}(?![\w/.#-])', texts[file]
+            )
+            line = line_at(texts[file], place.end()) if place else None
+            yield Problem(file, line, f'"{shown[:100]}" {fault}', remedy, "warning")
+
+
+def dead(link: Found) -> tuple[str, str]:
+    """The fault and the remedy."""
+    if link.path.endswith(".md"):
+        return "leads to no published page or case", "Correct the path, or publish the draft."
+    remedy = (
+        "Correct the path. Of the files under cases/, only images are published: "
+        "put others in site_src/, or list them under `keep` in site.toml."
+    )
+    return "leads to nothing in the site", remedy
