@@ -66,6 +66,7 @@ SAVED = {
     "indented": lambda text: "    " + text.replace("\n", "\n    "),
     "indented with tabs": lambda text: "\t" + text.replace("\n", "\n\t"),
     "a last bare prompt": lambda text: text + ">>> \n",
+    "a last bare ...": lambda text: text.replace("(x))\n", "(x))\n...\n"),
     "no heading": lambda text: text.removeprefix("# Variant 1"),
     "another heading": lambda text: text.replace("# Variant 1", "# Sums\n## variant 1: small"),
 }
@@ -92,7 +93,7 @@ MISTAKES = [
     ("a\n  >>> solve(3)\n6\n", 3, "leading whitespace", "same column"),
     ("a\n>>> 1  # doctest: +ELIPSIS\n", 2, "invalid option", '"+ELLIPSIS"'),
     ("a\n>>> 1 / 0\nTraceback (most recent call last):\n", 2, "names no exception", "ValueError"),
-    ("```\na\n>>> 1\n1\n```\n", 1, "no label, statement", "Markdown"),
+    ("```\na\n>>> 1\n1\n```\n", 1, "no label", "Markdown"),
     ("a\n>>> 1\n1\n# Variant 2\nb\n>>> 2\n2\n", 4, "variant 2 is not", "[variants]"),
     ("# Variant 1\na\n>>> 1\n1\n# Variant 1\n", 5, "second time", "one heading"),
     ("\n", 1, "has no fixtures", "Write a label"),
@@ -148,6 +149,7 @@ def test_the_first_file_of_fixtures_decides_the_form_and_others_get_a_note(archi
         ("repair.py", "shadow the implementation"),
         ("random.py", "shadow Python's own random"),
         ("what?.txt", "could not be unpacked"),
+        ("pytest.py", "shadow a part of pytest"),
         ("old.pyc", "compiled code"),
     ],
 )

@@ -113,6 +113,13 @@ COMPARISONS = [
     ("print('a   b')  # doctest: +NORMALIZE_WHITESPACE", "a b", "passed"),
     ("object()", "<object object at 0x...>", "passed"),
     ("print('aside', file=__import__('sys').stderr)", "", "passed"),
+    (
+        "print('&gt;\\n>> a\\n```\\n# Variant 2 notes')",
+        "&gt;\n>> a\n```\n# Variant 2 notes",
+        "passed",
+    ),
+    ("__import__('sys').stdout.buffer.write(b'a')", "a1", "passed"),
+    ("__import__('unittest.mock').mock.Mock()", "<Mock id='...'>", "passed"),
     ("int('x')", RAISES + "ValueError", "passed"),
     ("int('x')", RAISES + "ValueError: other words", "failed"),
     ("int('x')  # doctest: +ELLIPSIS", RAISES + "ValueError: invalid ...", "passed"),
@@ -249,6 +256,23 @@ def test_support_is_imported_bundled_and_covered_by_the_digest(archive, tmp_path
     data.write_bytes(b"\xfe\x02")
     archive.build()
     assert archive.record()["digest"] != digest and tree(archive.public) == archive.clean_build()
+
+
+def test_support_is_loaded_anew_with_the_implementation(archive):
+    statements = ">>> from maker import make\n>>> isinstance(make(), Thing)\nmade\nTrue\n\n"
+    examples = f"One\n{statements}Two\n{statements}Misses\n>>> 0\n"
+    archive.add_examples(examples=examples, failure="class Thing: ...\n", attempt=None, repair=None)
+    maker = """
+        import logging, sys
+        from case import Thing
+        logging.basicConfig(stream=sys.stdout, format="%(message)s")
+        def make():
+            logging.error("made")
+            return Thing()
+    """
+    archive.write("cases/double/support/maker.py", dedent(maker))
+    archive.build()
+    assert [each["passed"] for each in archive.observations()] == [True, True, False]
 
 
 def test_check_tries_candidates_and_mutants_and_lets_a_set_have_any_order(archive):

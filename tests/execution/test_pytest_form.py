@@ -51,7 +51,7 @@ def basket():
     yield [1, 2]
 """
 SUITE = """\
-import os, time, unittest
+import os, random, time, unittest.mock
 import pytest
 from shop import prices
 from shop.prices import check, save, total
@@ -86,6 +86,20 @@ def test_path(tmp_path):
 
 def test_paths(tmp_path):
     assert save(tmp_path) == tmp_path / "right"
+
+@pytest.mark.parametrize("file", [__file__])
+def test_chance(file):
+    assert file
+
+def test_mock():
+    assert total(1) == (2 if total(1) == 2 else (unittest.mock.Mock(), random.randrange(1000)))
+
+def test_long():
+    assert (*range(400), total(1)) == (*range(400), 2)
+
+def test_long_message(tmp_path):
+    if total(1) != 2:
+        raise ValueError("x" * 470 + str(tmp_path))
 
 def test_error():
     check(2 - total(0.5))
@@ -127,6 +141,10 @@ def path(name):
     return {"$object": f"PosixPath('<scratch>/tmp/test_paths0/{name}')"}
 
 
+def ending(last):
+    return {"$object": "..." + f"{(*range(400), last)}"[-102:]}
+
+
 SEEN = {
     "test_total[2-4]": ("passed", PASSES, PASSES),
     "test_total[3-6]": ("failed", 5, 6),
@@ -138,6 +156,10 @@ SEEN = {
     "test_output": ("failed", "saved\n", "saved!\n"),
     "test_path": ("failed", FAILS, PASSES),
     "test_paths": ("failed", path("wrong"), path("right")),
+    "test_chance[<scratch>/test_it.py]": ("passed", PASSES, PASSES),
+    "test_mock": ("failed", 3, {"$object": "(<Mock>, 864)"}),
+    "test_long": ("failed", ending(3), ending(2)),
+    "test_long_message": ("error", {"$raises": "ValueError"}, PASSES),
     "test_error": ("error", {"$raises": "ValueError"}, PASSES),
     "test_crash": ("crashed", {"$outcome": "crashed"}, PASSES),
     "TestOld::test_equal": ("failed", 7, 10),
@@ -236,11 +258,14 @@ def test_tests_that_cannot_be_collected_or_that_differ_are_errors(with_pytest):
     archive.add_tests("empty", "x = 1\n", repair=None, **only)
     skips = "import pytest\n@pytest.mark.skipif(solve(0), reason='')\ndef test_odd(): ...\n"
     archive.add_tests("differs", TESTS + skips, **only)
+    archive.add_tests("plugin", TESTS + "def test_mocked(mocker): ...\n", **only)
     report = archive.refused("--jobs", "2")
     for said in (
         "cases/missing/test_it.py:2: error: failure.py cannot be tested, as collection failed: Mod",
         "cases/syntax/test_it.py:3: error:",
         "cases/conftest/conftest.py:1: error:",
+        "got fixture 'mocker' not found, expected the test to pass",
+        "Add the plugin or package to an environment",
         "not found: test_it.py::test_tree",
         "cases/empty/failure.py: error: pytest found no test",
         'skips other tests than with failure.py, such as "test_it.py::test_odd"',

@@ -92,3 +92,5 @@ def shadows(names: list[str], modules: list[str]) -> Iterator[tuple[str, str, st
             yield name, "this would shadow the implementation's package", remedy
         elif path in sys.stdlib_module_names:
             yield name, f"this would shadow Python's own {path}", "Rename it."
+        elif path in ("pytest", "_pytest", "pluggy"):
+            yield name, "this would shadow a part of pytest", "Rename it."

@@ -95,6 +95,7 @@ def test_a_wrong_call_writes_nothing(archive):
     assert "different kinds of draft" in refusal(archive, *words, "--commit", "HEAD")
     assert "a flag is missing" in refusal(archive, *words[:4])
     assert "gone.py: error: this cannot be read" in refusal(archive, *words, "--attempt", "gone.py")
+    assert "Leave out --module" in refusal(archive, *words[:5], "a.txt", "--module", "one")
     assert "no kind of file" in refusal(archive, *words[:5], "notes.md")
     assert "[environments.arrays]" in refusal(archive, "--environment", "arrays")
     assert "one variant" in refusal(archive, "--form", "pytest", "--variants", 2)

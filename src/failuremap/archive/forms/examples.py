@@ -23,9 +23,9 @@ if TYPE_CHECKING:
 # The directives that bear on a comparison.
 OPTIONS = ("DONT_ACCEPT_TRUE_FOR_1", "DONT_ACCEPT_BLANKLINE", "NORMALIZE_WHITESPACE", "ELLIPSIS")
 TRACEBACK = "Traceback (most recent call last):"
-VARIANT = re.compile(r"\s*#+ *variant *([0-9]{1,9})\b.*", re.IGNORECASE)
+VARIANT = re.compile(r"\s*#+ *variant *([0-9]{1,9})\s*(?:[-:.#(\u2013\u2014].*)?", re.IGNORECASE)
 RAISED = re.compile(r"([^\W\d][\w.<>]*)(?::[ \n]?(.*))?", re.DOTALL)
-BROKEN_PROMPT = re.compile(r"\s*(>>(?!>)|> >|\u00bb|&gt;|\uff1e|In \[\d+\]:)")
+NO_LABEL = re.compile(r"\s*(>>|> >|\u00bb|&gt;|\uff1e|In \[\d+\]:|```|<<<<<<< |\x1b)")
 LOOKS_LIKE_CODE = re.compile(
     r"\s*(>|\.\.\.|[\w.\[\], ]+ [-+]?= \S|[\w.]+\(.*\)$"
     r"|(await|import|del|assert) [\w.]|from \S+ import)"
@@ -93,9 +93,13 @@ class Reading:
 
         fixtures = self.written.fixtures[number] = []
         places = self.written.lines[number] = []
-        if problems := list(islice(self.mistyped(start, stop), PROBLEMS_PER_FILE)):
-            yield from problems
-            return
+        for line in range(start + 1, stop + 1):
+            if len(self.lines[line - 1]) > STATEMENT_LENGTH:
+                message = f"this line is over the limit of {STATEMENT_LENGTH >> 10} KB"
+                yield self.problem(
+                    line, message, "Build long data with code, or put it in support/."
+                )
+                return
         try:
             examples = doctest.DocTestParser().get_examples("\n".join(self.lines[start:stop]), "")
         except ValueError as error:
@@ -105,6 +109,10 @@ class Reading:
         for example in (*examples, None):
             until = start + example.lineno if example else stop
             for line in self.labels(at, until):
+                if NO_LABEL.match(self.lines[line - 1]):
+                    message = "this line is no label, and has a wrong prompt or none"
+                    yield self.problem(line, message, ADD_PROMPT)
+                    return
                 labels.append(line)
                 fixtures.append({"label": self.lines[line - 1].strip(), "statements": []})
                 places.append([])
@@ -134,18 +142,6 @@ class Reading:
         """The lines of text among these. The parser passes over a prompt with only a comment."""
         lines = enumerate(self.lines[start:stop], start + 1)
         return (at for at, line in lines if line.strip() and not line.lstrip().startswith(">>>"))
-
-    def mistyped(self, start: int, stop: int) -> Iterator[Problem]:
-        for at, line in enumerate(self.lines[start:stop], start + 1):
-            if len(line) > STATEMENT_LENGTH:
-                message = f"this line is over the limit of {STATEMENT_LENGTH >> 10} KB"
-                yield self.problem(at, message, "Build long data with code, or put it in support/.")
-            elif line.startswith(("```", "<<<<<<< ", "\x1b")):
-                yield self.problem(at, "this line is no label, statement or output", ADD_PROMPT)
-            elif BROKEN_PROMPT.match(line):
-                yield self.problem(
-                    at, "this looks like a statement with a wrong prompt", ADD_PROMPT
-                )
 
     def unparsed(self, error: str, start: int) -> Problem:
         """The parser words each error as: line 3 of the docstring for NAME has ...: 'text'"""

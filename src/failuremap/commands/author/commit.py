@@ -25,7 +25,7 @@ from failuremap.text import visible
 NO_MODULE = re.compile(
     r"(docs?|examples?|benchmarks?|scripts|tools|\.[^/]*)/.*|(setup|noxfile|(.*/)?(conftest|_version))\.py"
 )
-VERSION_LINE = re.compile(r"^_*version\w* *[:=].*\n", re.IGNORECASE | re.MULTILINE)
+VERSION_LINE = re.compile(r"^_*version(_info|_tuple)?_* *[:=].*\n", re.IGNORECASE | re.MULTILINE)
 TRAILER = re.compile(r"^[\w-]+-by: .*\n?", re.IGNORECASE | re.MULTILINE)  # with people's addresses
 
 
@@ -112,17 +112,16 @@ def changed_module(
     listed = ", ".join(modules[:10]) + ", ..." * (len(modules) > 10)
     stem = wanted.replace(".", "/")
     named = [
-        path for path in modules if f"/{path}".endswith((f"/{stem}.py", f"/{stem}/__init__.py"))
+        path for path in changed if f"/{path}".endswith((f"/{stem}.py", f"/{stem}/__init__.py"))
     ]
     if wanted and len(named) != 1:
-        raise misuse(
-            f"{wanted} is not one of the modules that changed",
-            f"Name one of these: {listed or 'none did'}.",
+        remedy = f"Name one of these: {listed}." if modules else "Name the commit with the fix."
+        raise misuse(f"{wanted} is not one of the modules that changed", remedy)
+    if not (modules or named):
+        remedy = (
+            "Name the commit with the fix. For code under tools/, docs/ or the like, add --module."
         )
-    if not modules:
-        raise refuse(
-            "", None, "this commit changes no Python module", "Name the commit with the fix."
-        )
+        raise refuse("", None, "this commit changes no Python module", remedy)
     if len(modules) > 1 and not wanted:
         remedy = (
             "If one of them has the whole fault, name it with --module: the others become support."
@@ -145,4 +144,4 @@ def changed_module(
     note = Problem(
         "", None, message, f"Check that only {basename(module)} gives the fix away.", "note"
     )
-    return module, [note] * (len(modules) > 1)
+    return module, [note] * bool(set(modules) - {module})

@@ -32,6 +32,8 @@ def draft_from_files(
     if tests.suffix.lower() not in BY_ENDING:
         remedy = f"Name a pytest file, a {FIXTURES} or an {EXAMPLES}."
         raise misuse("this is no kind of file that holds fixtures", remedy, str(tests))
+    if module and tests.suffix.lower() != ".py":
+        raise misuse("only pytest tests import the code by name", "Leave out --module.")
     draft = Draft(sources={name: text_of(path) for name, path in paths.items()})
     draft = replace(draft, options={"module": module} if module else {})
     return BY_ENDING[tests.suffix.lower()](draft, tests, paths)

@@ -76,7 +76,7 @@ class Layout:
             self.keep_in_place(tests, conftests)
         self.take(self.module.partition(".")[0], self.root)
         self.follow_imports(roots)
-        del self.places[module]
+        self.places.pop(module, None)
 
     def stand_alone(self, tests: list[str], conftests: list[str]) -> bool:
         """Whether the tests work as well beside case.md as where they are."""

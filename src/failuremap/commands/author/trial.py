@@ -61,7 +61,9 @@ def with_chosen_tests(
         notes.append(
             Problem("", None, message, "List others under `tests` if they tell more.", "note")
         )
-    found_options: dict[str, str | list[str]] = {"tests": [seen.check for seen in chosen]}
+    # An id with a path in it is another one in each run, so all of that test's are taken.
+    ids = (s.check.partition("[")[0] if "<scratch>" in s.check else s.check for s in chosen)
+    found_options: dict[str, str | list[str]] = {"tests": list(dict.fromkeys(ids))}
     if any(seen.outcome == "timeout" for seen in chosen):
         found_options["hangs"] = [FAILURE]
     return replace(draft, options=draft.options | found_options, notes=draft.notes + notes)

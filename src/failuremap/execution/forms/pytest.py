@@ -8,7 +8,7 @@ from failuremap.model import Fault
 
 START_SECONDS = 0
 SHARES = False
-HARNESS: tuple[tuple[str, ...], str] = ("plugin", "tests"), "TestRules(), execute_tests"
+HARNESS: tuple[tuple[str, ...], str] = ("compared", "plugin", "tests"), "TestRules(), execute_tests"
 COLLECTION_REMEDY = (
     "Check `module` and `tests` in case.md. The rest of the package goes in support/, "
     "and other packages in an environment of site.toml."

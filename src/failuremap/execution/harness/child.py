@@ -41,6 +41,7 @@ except (ImportError, TypeError):  # it is private, and a bundle must outlive thi
 
 
 RESERVE: list[bytes] = []
+SUPPORT_NAMES: set[str] = set()  # the top-level modules and packages in support/
 STARTUP_VARIABLES = ("LD_LIBRARY_PATH", "LD_BIND_NOW", "MIMALLOC_ARENA_RESERVE")
 THREAD_VARIABLES = (
     "OMP_NUM_THREADS",
@@ -233,6 +234,8 @@ def set_scene(scene: dict[str, Any]) -> None:
     """Put the shared files in the working folder, and support and packages on the import path."""
     for path, text in scene.get("files", {}).items():
         write_file(path, text.encode(errors="surrogateescape"))
+        if path.startswith("support/") and path.endswith(".py"):
+            SUPPORT_NAMES.add(path.split("/")[1].removesuffix(".py"))
     if "files" in scene:
         sys.path.insert(0, os.path.abspath("support"))
     if "packages" in scene:

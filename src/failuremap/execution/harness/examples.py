@@ -20,7 +20,8 @@ from failuremap.execution.harness.supervisor import (
 )
 from failuremap.execution.harness.values import exact_text, tag, tag_of
 
-ADDRESS = re.compile(r" at 0x[0-9a-fA-F]{5,}(?=[>;,: ])")
+# Also as a Mock gives its own.
+ADDRESS = re.compile(r"(?<= at 0x)[0-9a-fA-F]{5,}(?=[>;,: ])|(?<= id=')[0-9]{5,}(?='>)")
 STEP = {"shown": str, "echo": bool, "exception": str, "message": str, "too_large": bool}
 WORST_FIRST = ("timeout", "crashed", "error", "failed", "passed")
 
@@ -82,7 +83,7 @@ def steady(text: str, statement: dict[str, Any], scratch: str) -> str:
     """Without what differs from run to run. An address that is expected is not one of memory."""
     wanted = str(expected_value(statement))
     text = text.replace(scratch, "<scratch>")
-    return ADDRESS.sub(lambda found: found[0] if found[0] in wanted else " at 0x...", text)
+    return ADDRESS.sub(lambda found: found[0] if found[0] in wanted else "...", text)
 
 
 def read_step(

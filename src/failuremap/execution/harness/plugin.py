@@ -18,12 +18,11 @@ from failuremap.execution.harness.child import (
     recover_memory,
     write_file,
 )
-from failuremap.execution.harness.values import (
-    exact_text,
-    plain,
-    python_text,
-    tag,
-    without_addresses,
+from failuremap.execution.harness.compared import (
+    FOLDER,
+    compared_by_assert,
+    compared_by_unittest,
+    settled,
 )
 
 TYPE_CHECKING = False
@@ -36,83 +35,13 @@ PYTEST_FLAGS = (
     *("--maxfail=0", "--color=no", "-p", "no:cacheprovider", "-p", "no:faulthandler"),
 )
 LONG_MODULE = 80  # lines
-MOST_VALUE = 20_000  # characters
-FOLDER: list[str] = []  # the scratch folder, which a test may leave
+OF_FUNCTION = 1  # a flag that the code of a class's body lacks
 
 
 def module_path(module: str) -> str:
     """Where the implementation goes, so that its package imports it like any other module."""
     path = os.path.abspath(os.path.join("support", *module.split(".")))
     return os.path.join(path, "__init__.py") if os.path.isdir(path) else f"{path}.py"
-
-
-def is_data(value: Any) -> bool:
-    if type(value) is dict:
-        return all(type(key) is str and is_data(item) for key, item in value.items())
-    if type(value) is list:
-        return all(map(is_data, value))
-    return value is None or type(value) in (bool, int, float, str)
-
-
-def recorded(value: Any) -> Any:
-    """As plain data where that loses nothing, and else as Python writes it."""
-    try:
-        text = exact_text(value)
-        if len(text) <= MOST_VALUE and is_data(value):
-            return plain(value)
-        return tag("object", without_addresses(text.replace(FOLDER[0], "<scratch>")))
-    except BaseException:
-        return tag("object", f"<{type(value).__name__} object>")
-
-
-def seems_expected(node: Any) -> bool:
-    ast = __import__("ast")
-    words = " ".join(each.id for each in ast.walk(node) if isinstance(each, ast.Name)).lower()
-    return not words or any(word in words for word in ("expect", "want", "approx"))
-
-
-def compared_by_assert(statement: str, compared: tuple[str, Any, Any] | None) -> list[Any]:
-    """The actual and expected values, if the statement asserts one comparison and nothing more."""
-    ast = __import__("ast")
-    try:
-        test = ast.parse(statement).body[0].test
-    except (SyntaxError, IndexError, AttributeError):
-        return []
-    if not compared or not isinstance(test, ast.Compare) or len(test.ops) > 1:
-        return []
-    operator, left, right = compared
-    if operator not in ("==", "is"):
-        return [recorded(left), tag("object", f"{operator} {python_text(recorded(right))}")]
-    if seems_expected(test.left) and not seems_expected(test.comparators[0]):
-        left, right = right, left
-    return [recorded(left), recorded(right)]
-
-
-def compared_by_unittest(statement: str, error: BaseException) -> list[Any]:
-    step = error.__traceback__
-    while step and not (
-        "__unittest" in step.tb_frame.f_globals
-        and step.tb_frame.f_code.co_name.startswith("assert")
-    ):
-        step = step.tb_next
-    name = step.tb_frame.f_code.co_name if step else ""
-    if (
-        not step
-        or "Not" in name
-        or not name.endswith(("Equal", "Is"))
-        or "Less" in name
-        or "Greater" in name
-    ):
-        return []
-    values = [step.tb_frame.f_locals.get(each) for each in step.tb_frame.f_code.co_varnames[1:3]]
-    ast = __import__("ast")
-    try:
-        first, second = ast.parse(statement).body[0].value.args[:2]
-        if seems_expected(first) and not seems_expected(second):
-            values.reverse()
-    except (SyntaxError, IndexError, AttributeError, ValueError):
-        pass
-    return list(map(recorded, values))
 
 
 def functions_of(source: bytes) -> Iterator[list[int]]:
@@ -143,16 +72,14 @@ class Reporter:
             sys.settrace(self.on_call)
 
     def on_call(self, frame: Any, event: str, argument: Any) -> None:
-        if (
-            frame.f_code.co_filename == self.path and frame.f_code.co_flags & 1
-        ):  # not a class's body
+        if frame.f_code.co_filename == self.path and frame.f_code.co_flags & OF_FUNCTION:
             self.reached.add(frame.f_code.co_firstlineno)
 
     def pytest_runtestloop(self, session: Any) -> None:
         if session.testsfailed:
             return
         self.collected = True
-        found = {"tests": [item.nodeid for item in session.items]}
+        found: dict[str, Any] = {"tests": [settled(item.nodeid) for item in session.items]}
         found["functions"] = list(functions_of(self.task.source)) if self.is_long else []
         if len(report := dumps({"value": found})) > self.task.room:
             report = dumps(
@@ -164,6 +91,7 @@ class Reporter:
 
     def pytest_runtest_logstart(self) -> None:
         self.verdict = {"result": "passed"}
+        __import__("random").seed(0)  # so that a record repeats, whichever tests ran before
         self.trace()  # an overflow of the stack ends tracing
 
     def pytest_assertrepr_compare(self, op: str, left: Any, right: Any) -> None:
@@ -187,7 +115,11 @@ class Reporter:
             return {"result": "failed", "values": [], "statement": ""}
         error = raised.value
         if not isinstance(error, AssertionError | sys.modules["pytest"].fail.Exception):
-            return {"result": "error", "exception": describe(error, self.path)}
+            detail = raised.exconly().removeprefix(f"{type(error).__module__}.")
+            if isinstance(error, sys.modules["pytest"].FixtureLookupError):
+                detail = f"fixture {error.argname!r} not found"
+            found = describe(error, self.path) | {"detail": settled(detail)[:500]}
+            return {"result": "error", "exception": found}
         # Not pytest's own explanation, which cuts values short and so could keep half of a path.
         ours = [each for each in raised.traceback if str(each.path).startswith(FOLDER[0])]
         try:
@@ -199,11 +131,11 @@ class Reporter:
         )
         if not isinstance(error, AssertionError) or not statement:
             statement = str(error)
-        return {"result": "failed", "values": values, "statement": statement[:500]}
+        return {"result": "failed", "values": values, "statement": settled(statement)[:500]}
 
     def pytest_runtest_logfinish(self) -> None:
         report = dumps({"value": self.verdict | {"reached": sorted(self.reached)}})
-        self.task.report(report.replace(dumps(FOLDER[0])[1:-1], "<scratch>"))
+        self.task.report(settled(report.replace(dumps(FOLDER[0])[1:-1], "<scratch>")))
         self.reached.clear()
         if not RESERVE:
             recover_memory()
@@ -247,6 +179,8 @@ def execute_tests(task: Task, marshalled: bytes, run: bytes) -> int:
         def pytest_runtest_makereport(self, call: Any) -> Any:
             reporter.on_report(call, (yield).get_result())
 
+    plugins += ["--hypothesis-seed=0"] * ("-phypothesispytest" in plugins)
+    __import__("random").seed(0)
     reporter.trace()
     pytest.main([*PYTEST_FLAGS, *plugins, *task.scene["tests"]], [reporter, Wrapper()])
     if not reporter.collected:

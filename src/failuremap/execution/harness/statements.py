@@ -10,6 +10,7 @@ import sys
 
 from failuremap.execution.harness.child import (
     RESERVE,
+    SUPPORT_NAMES,
     Task,
     describe,
     dumps,
@@ -26,28 +27,43 @@ TOP_LEVEL_AWAIT, AWAITS = 0x2000, 0x80  # a flag of the compiler, and one of the
 PROMPT = "<example>"
 
 
-class Screen(io.StringIO):
+class Bounded(io.BytesIO):
+    room = 0
+
+    def write(self, data: Any) -> int:
+        return super().write(data) if self.tell() <= self.room else len(data)
+
+
+class Screen(io.TextIOWrapper):
     """Standard output, which is taken after each statement."""
 
     def __init__(self, room: int) -> None:
-        super().__init__()
-        self.room = room
-        self.echoes: list[int] = []  # the length of each value's text
-
-    def write(self, text: str) -> int:
-        return super().write(text) if self.tell() <= self.room else len(text)
+        self.kept = Bounded()
+        self.kept.room = room
+        super().__init__(self.kept, "utf-8", "backslashreplace", "\n", write_through=True)
+        self.echoes: list[str] = []
 
     def echo(self, value: object) -> None:
         if value is not None:
             vars(builtins)["_"] = value
-            self.echoes.append(sys.stdout.write(f"{value!r}\n"))
+            self.echoes.append(f"{value!r}\n")
+            sys.stdout.write(self.echoes[-1])
 
     def take(self) -> dict[str, Any]:
-        shown, echoes = self.getvalue(), self.echoes
+        shown, echoes = self.kept.getvalue().decode(errors="backslashreplace"), self.echoes
         self.echoes = []
-        self.seek(0)
-        self.truncate()
-        return {"shown": shown, "echo": echoes == [len(shown)]}
+        self.kept.seek(0)
+        self.kept.truncate()
+        return {"shown": shown, "echo": echoes == [shown]}
+
+
+def forget_last_fixture() -> None:
+    """Support modules may hold its implementation, and a logger its screen."""
+    vars(builtins).pop("_", None)
+    for name in [name for name in sys.modules if name.partition(".")[0] in SUPPORT_NAMES]:
+        del sys.modules[name]
+    if logging := sys.modules.get("logging"):
+        logging.root.handlers.clear()
 
 
 class Prompt:
@@ -57,7 +73,7 @@ class Prompt:
         """Raises whatever loading the module does."""
         self.filename, self.room, self.screen = filename, room, Screen(room)
         sys.stdout, sys.displayhook = self.screen, self.screen.echo
-        vars(builtins).pop("_", None)
+        forget_last_fixture()
         module = sys.modules["case"] = type(sys)("case")
         module.__file__ = filename
         exec(code, vars(module))
@@ -124,7 +140,7 @@ def execute_examples(task: Task, marshalled: bytes, run: bytes) -> int:
             task.report(dumps(describe(error, task.filename)))
             os._exit(1)
         if not number:
-            stdout.write(prompt.printed.encode(errors="backslashreplace").decode())
+            stdout.write(prompt.printed)
             task.report('{"value": true}')
         task.report('{"value": true}')
         # The last report waits for the event loop to close, which is part of the fixture's time.

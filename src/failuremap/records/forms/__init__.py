@@ -7,7 +7,7 @@ from msgspec import Struct
 from failuremap.execution.harness.values import same_checks, same_labels
 from failuremap.model import Form, Mechanism, Observation, Variant
 from failuremap.problems import Problem
-from failuremap.records.forms import examples
+from failuremap.records.forms import examples, pytest
 
 Seen = tuple[Observation, ...]
 
@@ -32,6 +32,7 @@ REFEREES: dict[Form, Referee] = {
         "Check that the tests import the name in `module`.",
         disagreement="pytest runs or skips other tests than with failure.py",
         agreement_remedy="List under `tests` those that run with every implementation.",
+        slip=pytest.slip,
     ),
     "script": Referee(
         agree=same_checks,
