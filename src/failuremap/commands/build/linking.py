@@ -5,7 +5,6 @@ it changed, and no prose is parsed and no page is read again unless it has chang
 """
 
 import contextlib
-import html
 import os
 import re
 from collections import defaultdict
@@ -140,6 +139,8 @@ class Linking:
         """Those that the page lacks, each with a remedy."""
         name = key(path, stamp or self.target.staging.stamps([path]), sorted(anchors))
         if (missing := self.last.missing.get(name)) is None:
+            import html  # not before, since a build that changes nothing reads no page
+
             page = self.target.staging.read(path).decode(errors="replace")
             ids = {html.unescape("".join(found)) for found in ID.findall(page)}
             missing = {}
