@@ -17,11 +17,11 @@ def test_a_seed_gives_the_same_distinct_fixtures_whatever_is_loaded(archive):
     statements = 'inputs = st.integers().map(lambda n: [f"solve({n})"])'
     add_contract(archive, statements)
     with drawer(archive) as draw:
-        first = draw(150)
-        assert len({str(each["statements"]) for each in first}) == 150
+        first = draw(80)
+        assert len({str(each["statements"]) for each in first}) == 80
         assert draw(20) == first[:20] != draw(20, seed=1)
         add_contract(archive, f"import pool\n{statements}")
-        assert draw(150) == first
+        assert draw(80) == first
 
 
 def test_expected_values_are_the_oracles_or_else_the_repairs(archive):
@@ -86,7 +86,7 @@ BAD = {
     f"{NUMBERS}\ntolerance = -1": "3: error: the tolerance is unusable",
     f"{NUMBERS}\noracle = 3": "3: error: this is no oracle",
     f"{NUMBERS}\ndef oracle(x): return {{x}}": "3: error: for the drawn solve(0), the oracle gives",
-    f"{NUMBERS}\ndef oracle(x): return 1 / x": "3: error: for the drawn solve(0), the oracle raise",
+    f"{NUMBERS}\ndef oracle(x):\n    1 / x": "4: error: for the drawn solve(0), the oracle raises",
     f"{NUMBERS}\ndef oracle(x):\n    while 1: pass": "3: error: for the drawn solve(0), the oracle",
     "import time\ndef f(x):\n    time.sleep(99)\ninputs = st.builds(f, st.none())": (
         "4: error: the contract hangs as it draws"

@@ -31,7 +31,7 @@ def mutant_report(checked: CheckedMechanism, width: int, titled: bool) -> Iterat
     if checked.mutants_not_loaded:
         yield Text(f"  not counted: {counted(checked.mutants_not_loaded, 'mutant')} did not load")
     groups = {"No fixture catches": survivors}
-    if checked.drawn:
+    if any(each.killed_by is not None for each in survivors):
         unkilled = f"May be equivalent, since none of {counted(checked.drawn, 'drawn input')} kills"
         groups = {
             "No fixture catches, but a drawn input kills": [e for e in survivors if e.killed_by],

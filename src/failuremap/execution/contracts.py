@@ -14,6 +14,7 @@ import msgspec
 from msgspec import Struct
 from msgspec.structs import asdict, replace
 
+from failuremap.archive.files import typing_remedy
 from failuremap.execution.environments import Environments
 from failuremap.execution.harness.child import LoadError
 from failuremap.execution.harness.supervisor import LOAD_SECONDS, Conversation, repeatable
@@ -115,9 +116,9 @@ class Contracts:
             yield Draw(contract, conversation, seconds)
         except LoadError as error:
             reason, line = error.args
-            raise refuse(
-                contract.file, line or 1, f"the contract {reason}", "Mend that line."
-            ) from None
+            typed = "".join(contract.source.split("\n")[(line or 1) - 1 : line])
+            remedy = typing_remedy(typed) or "Mend that line."
+            raise refuse(contract.file, line or 1, f"the contract {reason}", remedy) from None
         except OSError as error:
             runner.close()
             remedy = "Try again. If it recurs, check for free memory and temporary space."

@@ -1,5 +1,8 @@
 """Draws fixtures: inputs from a contract, and what its oracle or else the repair gives for them."""
 
+import contextlib
+import copy
+import re
 from collections.abc import Callable
 from functools import cached_property
 
@@ -38,6 +41,7 @@ from failuremap.records.gate import shorten
 ORACLE = "oracle"
 NO_TERMS = Terms(inputs=False, oracle="", tolerance=0)
 MOST_STEPS = 400  # of shrinking one input, each of which is a run or two
+STEPS_WITHOUT_FORK = 30  # where each run starts an interpreter, and an oracle's loads Hypothesis
 
 
 def check_count(count: int) -> None:
@@ -158,7 +162,9 @@ class Drawing:
             _, question, (what, remedy) = min(wrong, key=lambda each: each[0])
             where = ORACLE if self.authority == ORACLE else "inputs"
             message = f"for the drawn {shorten(self.text(question))}, the {self.authority} {what}"
-            raise refuse(self.contract.file, line_of(self.contract, where), message, remedy)
+            raised_at = re.search(r" \(line (\d+)\), which no", what) if where == ORACLE else None
+            line = int(raised_at[1]) if raised_at else line_of(self.contract, where)
+            raise refuse(self.contract.file, line, message, remedy)
         return fixtures
 
     def unexpected(self, seen: Observation) -> ValueError:
@@ -193,20 +199,24 @@ class Drawing:
         return self.answer(questions)
 
     def shrink(
-        self, fixture: Fixture, count: int, seed: int, keeps: Callable[[Fixture], bool]
+        self, fixture: Fixture, count: int, seed: int, keeps: Callable[[Fixture], bool], by: str
     ) -> Fixture:
-        """From one of that draw's fixtures, the smallest that Hypothesis reaches and is kept."""
-        kept: dict[str, Fixture] = {}
-        steps = 0
+        """From one of that draw's fixtures, the smallest that Hypothesis reaches and is kept.
+
+        The steps are answered `by` the repair or the oracle, and the last by the authority too.
+        """
+        guide, kept = copy.copy(self), dict[str, Fixture]()
+        guide.authority = by
+        left = MOST_STEPS if "fork" in self.contracts.policy.guards else STEPS_WITHOUT_FORK
 
         def is_kept(drawn: Input) -> bool:
-            nonlocal steps
-            if (steps := steps + 1) > MOST_STEPS:
+            nonlocal left
+            if (left := left - 1) < 0:
                 return False
             try:
-                (smaller,) = self.answer([self.question(drawn, fixture["label"])])
+                (smaller,) = guide.answer([self.question(drawn, fixture["label"])])
             except ProblemError:
-                steps += MOST_STEPS // 8  # it may have hung
+                left -= MOST_STEPS // 8  # it may have hung
                 return False
             if keeps(smaller):
                 kept[repr(drawn.input)] = smaller
@@ -215,4 +225,10 @@ class Drawing:
         (start,) = OBSERVERS[self.mechanism.form].calls([fixture])
         with self.contracts.open(self.contract, self.job, seed, count, start) as draw:
             smallest = draw.shrink(is_kept)
-        return kept.get(repr(smallest.input), fixture) if smallest else fixture
+        found = kept.get(repr(smallest.input)) if smallest else None
+        if found and by != self.authority:
+            with contextlib.suppress(ProblemError):
+                (confirmed,) = self.answer([found])
+                return confirmed if self.ask([found])[0].passed else fixture
+            return fixture
+        return found or fixture

@@ -37,7 +37,8 @@ class Mutant(Struct, frozen=True):
     after: str
     caught_by: tuple[str, ...] = ()  # ids of cases
     timed_out: bool = False  # whether it was caught by running too long, and in no other way
-    killed_by: str = ""  # for a survivor: a drawn input that tells it from the repair, and how
+    # For a survivor that was tried on a draw: the input that kills it and both results, or "".
+    killed_by: str | None = None
 
 
 class Edit(NamedTuple):

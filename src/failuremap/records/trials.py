@@ -38,6 +38,8 @@ def short_limit(jobs: list[Job], runner: Runner) -> float:
     for job in jobs:
         if (first := seconds(job)) > taken:  # it may have had to start a fork server, or to queue
             taken = max(taken, min(first, seconds(job)))
+        if SLOWDOWN * taken > job.timeout:  # so a repair that hangs is not waited for again
+            break
     # What was timed includes the start, for which the form would allow time again.
     limit = GRACE_SECONDS + SLOWDOWN * taken - OBSERVERS[jobs[0].form].START_SECONDS
     return min(jobs[0].timeout, limit)
@@ -101,7 +103,11 @@ class Trials:
 
         if start[1].outcome == "timeout":
             return start
-        fixture = self.drawing.shrink(start[0], self.count, self.seed, is_kept)
+        # The repair is quicker to ask than an oracle, unless it is what is on trial.
+        by = (
+            REPAIR if self.drawing.sources.get(REPAIR, source) != source else self.drawing.authority
+        )
+        fixture = self.drawing.shrink(start[0], self.count, self.seed, is_kept, by)
         return fixture, found[self.text(fixture)]
 
     def smallest_miss(self, source: str, file: str) -> Seen | None:

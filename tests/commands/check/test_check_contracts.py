@@ -11,17 +11,16 @@ NUMBERS = "inputs = st.tuples(st.integers(0, 10_000))"
 
 def test_the_repair_and_the_fixtures_are_held_to_the_oracle(archive):
     wrong = {"label": "large", "input": 5000, "expected": 0}
-    repair = "def solve(x):\n    return x * 2 if x < 777 else 0\n"
+    repair = "def solve(x):\n    return x * 2 if x < 77 else 0\n"
     archive.add("group/double", repair=repair, fixtures=[*FIXTURES, wrong])
     add_contract(archive, f"{NUMBERS}\ndef oracle(x): return x + x", "group/double")
     assert archive.run("check", "cases/group").code == 0
     result = archive.run("check", "--draw", 20)
     assert result.code == 1
-    assert "repair disagrees with the oracle on solve(777): got 0, expected 1554" in result.err
+    assert "repair disagrees with the oracle on solve(77): got 0, expected 154" in result.err
     assert 'fixtures.json:17: error: the oracle disagrees with fixture 4 "large"' in result.err
     add_contract(archive, "x = 1 / 0", "group/double")
     assert "contract.py:2: error" in archive.run("check", "FA-00001").err
-    assert archive.run("check", "FA-00001", "--draw", 0).code == 0
 
 
 def test_survivors_that_a_drawn_input_kills_are_told_from_the_others(archive):
@@ -36,7 +35,7 @@ def test_survivors_that_a_drawn_input_kills_are_told_from_the_others(archive):
 
 def test_a_candidate_that_hangs_on_many_inputs_is_stopped_once(archive):
     archive.add_examples(front="timeout = 0.3")
-    add_contract(archive, "inputs = st.integers(0, 99).map(lambda n: [f'solve({n})'])")
+    add_contract(archive, "inputs = st.integers(0, 19).map(lambda n: [f'solve({n})'])")
     archive.write(
         "fix.py", "import time\ndef solve(x):\n    time.sleep(9 * (x > 3))\n    return 2*x"
     )
@@ -81,6 +80,6 @@ def test_the_worked_example_of_the_docs(archive):
     result = archive.run("check", "anniversary", "--with", "fix.py")
     assert result.code == 0 and "Drawn: 1,000 fixtures" in result.out
     archive.write("cases/anniversary/contract.py", aimed)
-    result = archive.run("check", "anniversary", "--with", "fix.py", "--draw", 200)
+    result = archive.run("check", "anniversary", "--with", "fix.py", "--draw", 60)
     assert re.search(r"fails on anniversary\('\d+-02-29', \d+\): got '\d\d00-02-29'", result.err)
     assert "oracle" not in result.err

@@ -51,9 +51,12 @@ def with_killers(trials: Trials, mutants: tuple[Mutant, ...]) -> Iterator[Mutant
     repair, file = trials.drawing.sources[REPAIR], trials.drawing.mechanism.files[REPAIR]
     shrunk: list[Fixture] = []  # tried first, since one often serves several mutants
     for mutant in mutants:
+        if mutant.caught_by:
+            yield mutant
+            continue
         source = mutated(repair, mutant)
-        miss = not mutant.caught_by and trials.first_miss(source, file, shrunk + trials.by_size)
+        miss = trials.first_miss(source, file, shrunk + trials.by_size)
         if miss and len(trials.text(miss[0])) > SHORT and miss[0] not in shrunk:
             miss = trials.shrunk(source, file, miss)
             shrunk.append(miss[0])
-        yield replace(mutant, killed_by=trials.told(miss)) if miss else mutant
+        yield replace(mutant, killed_by=trials.told(miss) if miss else "")
