@@ -34,7 +34,7 @@ from failuremap.records.drawing import Drawing, can_draw, check_count
 from failuremap.records.gate import gate
 from failuremap.records.reuse import Schedule, complete
 from failuremap.records.twins import twins, with_digests
-from failuremap.settings import Settings
+from failuremap.settings import SETTINGS_FILE, Settings
 from failuremap.workers import Pool, batches
 
 READ_AT_ONCE = 500  # mechanisms in a task that only reads them
@@ -176,7 +176,9 @@ def open_archive(
         archive = read_archive(folder)
     except ProblemError as error:  # nothing may run, but one report should have every error
         _, problems = load_all(Archive(folder, Settings()), drafts)
-        raise ProblemError(*error.problems, *problems) from None
+        # What depends on the settings cannot be judged without them.
+        certain = (each for each in problems if Path(SETTINGS_FILE).name not in each.remedy)
+        raise ProblemError(*error.problems, *certain) from None
     if repairs and (missing := archive.missing_repairs()):
         raise ProblemError(missing)
     return archive

@@ -192,4 +192,4 @@ def test_what_cannot_be_had_is_named_and_the_site_stays(archive, wheels, monkeyp
 def test_a_wrong_declaration_gets_line_and_remedy(archive, table, said):
     archive.configure(table)
     archive.add(front='environment = "mine"')
-    assert said in archive.refused()
+    assert said in (report := archive.refused()) and report.count(": error: ") == 1

@@ -8,10 +8,10 @@ import subprocess
 import sys
 
 import pytest
-from test_site_in_browser import COLOUR_RULES, violations
+from test_site_in_browser import COLOUR_RULES
 
 from support.archives import Archive
-from support.browser import chromium, open_tab, serve, stand_in_for_cdn, tab  # noqa: F401
+from support.browser import chromium, open_tab, serve, stand_in_for_cdn, tab, violations  # noqa: F401
 from support.playground import (
     ASYNC,
     ASYNC_CASE,

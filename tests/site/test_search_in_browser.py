@@ -16,7 +16,7 @@ from failuremap.site import search, search_index
 from failuremap.site.addresses import record_path
 from support import gallery, made_up
 from support.archives import REPOSITORY, Archive
-from support.browser import chromium, node_file, open_tab, serve  # noqa: F401
+from support.browser import chromium, node_file, open_tab, serve, violations  # noqa: F401
 from support.made_up import record
 
 QUERIES = tomllib.loads(Path(__file__).with_name("search_queries.toml").read_text("utf-8"))
@@ -116,15 +116,6 @@ def ask(tab, text):
 def marks(tab, within=""):
     (first := tab.locator(".found li").first.locator(f"{within} mark")).first.wait_for()
     return first.all_text_contents()
-
-
-def violations(tab, *rules):
-    if not tab.evaluate("'axe' in window"):
-        tab.evaluate(node_file("axe-core/axe.min.js").read_text(encoding="utf-8"))
-    options = {"preload": False, "resultTypes": ["violations"]}
-    options |= {"runOnly": rules} if rules else {}
-    results = tab.evaluate("async (options) => (await axe.run(options)).violations", options)
-    return [(each["id"], each["nodes"][0]["html"][:150]) for each in results]
 
 
 @pytest.mark.parametrize(("table", "least"), [("first", 27), ("fresh", 9)])

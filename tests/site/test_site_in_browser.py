@@ -11,7 +11,7 @@ import pytest
 
 from failuremap.site import search
 from support import gallery, made_up
-from support.browser import chromium, node_file, open_tab, serve, tab  # noqa: F401
+from support.browser import chromium, node_file, open_tab, serve, tab, violations  # noqa: F401
 
 COLOUR_RULES = ("color-contrast", "link-in-text-block")
 KINDS = [
@@ -45,16 +45,6 @@ def base(folder):
 
 def says(tab, text):
     tab.get_by_role("status").get_by_text(text).wait_for()
-
-
-def violations(tab, *rules):
-    """By these rules, or by all of axe-core's own."""
-    if not tab.evaluate("'axe' in window"):
-        tab.evaluate(node_file("axe-core/axe.min.js").read_text(encoding="utf-8"))
-    options = {"preload": False, "resultTypes": ["violations"]}
-    options |= {"runOnly": rules} if rules else {}
-    results = tab.evaluate("async (options) => (await axe.run(options)).violations", options)
-    return [(each["id"], each["nodes"][0]["html"][:150]) for each in results]
 
 
 @pytest.mark.parametrize("typed", ["FA-00002", " fa-2"])

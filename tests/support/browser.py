@@ -151,3 +151,13 @@ def serve(folder, under=SUB_PATH):
         finally:
             server.shutdown()
             thread.join()
+
+
+def violations(tab, *rules):
+    """By these rules, or by all of axe-core's own."""
+    if not tab.evaluate("'axe' in window"):
+        tab.evaluate(node_file("axe-core/axe.min.js").read_text(encoding="utf-8"))
+    options = {"preload": False, "resultTypes": ["violations"]}
+    options |= {"runOnly": rules} if rules else {}
+    results = tab.evaluate("async (options) => (await axe.run(options)).violations", options)
+    return [(each["id"], each["nodes"][0]["html"][:150]) for each in results]

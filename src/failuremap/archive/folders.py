@@ -77,6 +77,8 @@ def find_folders(archive: Archive) -> tuple[list[Folder], list[Problem]]:
                             links.append(entry.name)
         except OSError as error:
             problems.append(unreadable(path, error))
+        if FIXTURES in files:  # which comes first, so the other forms' files are never read
+            links = [name for name in links if name not in (EXAMPLES, "pytest.ini")]
         is_mechanism, support = CASE in files and path != "cases", f"{path}/{SUPPORT}"
         has_support = is_mechanism and support in inner and not holds_case(archive, support)
         waiting += [each for each in inner if not (has_support and each == support)]

@@ -126,7 +126,7 @@ class Loader:
             variants = self.variants(front, form, table, files)
         else:
             self.check_syntax()
-        contract = self.step(self.contract)
+        contract = self.contract()
         if HIDDEN.search(folder.name) or not tidy(folder.name):
             self.error("", "the folder's name is blank or has hidden characters", "Rename it.")
         if not front or not prose or stops(self.problems):
@@ -178,7 +178,11 @@ class Loader:
         names = [name for name in (CONTRACT, private) if name in self.snapshot.contents]
         if len(names) > 1:
             self.error(CONTRACT, f"{self.path(private)} is the contract too", "Remove one.")
-        return Contract(self.path(names[0]), self.text(names[0])) if names else None
+        try:
+            return Contract(self.path(names[0]), self.text(names[0])) if names else None
+        except ProblemError as error:  # a build has no need of it
+            self.problems += [replace(each, severity="warning") for each in error.problems]
+            return None
 
     def shared_files(self, front: FrontMatter, form: Form, files: dict[str, str]) -> SharedFiles:
         """Its support and tests. What another form would have used gets a note."""

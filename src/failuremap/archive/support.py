@@ -13,6 +13,7 @@ from failuremap.text import HIDDEN, UNPORTABLE
 
 COMPILED = re.compile(r".*\.(so(\.\d+)*|pyd|dylib|dll|pyc|pyo)", re.DOTALL)
 MOST_PATH_BYTES = 200
+RUNNER_MODULES = ("pytest", "_pytest", "pluggy")
 
 
 def read_support(
@@ -92,5 +93,5 @@ def shadows(names: list[str], modules: list[str]) -> Iterator[tuple[str, str, st
             yield name, "this would shadow the implementation's package", remedy
         elif path in sys.stdlib_module_names:
             yield name, f"this would shadow Python's own {path}", "Rename it."
-        elif path in ("pytest", "_pytest", "pluggy"):
+        elif path in RUNNER_MODULES:
             yield name, "this would shadow a part of pytest", "Rename it."

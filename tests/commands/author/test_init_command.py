@@ -8,7 +8,7 @@ import msgspec
 import pytest
 
 from failuremap.cli.main import main
-from failuremap.settings import Options, Settings
+from failuremap.settings import Needs, Options, Settings
 from support.archives import Archive, tree
 
 WORKFLOW = ".github/workflows/publish.yml"
@@ -49,8 +49,8 @@ def test_site_toml_shows_every_option_with_a_value_that_loads(made):
         return {key: keys(item) if type(item) is dict else None for key, item in table.items()}
 
     text = (made / "site_src/site.toml").read_text()
-    everything = tomllib.loads(re.sub(r"(?m)^# (?=\w+ = )", "", text))
-    assert keys(everything) == names(Settings)
+    everything = tomllib.loads(re.sub(r"(?m)^# (?=\w+ = |\[[\w.]+\]$)", "", text))
+    assert keys(everything) == names(Settings) | {"environments": {"arrays": names(Needs)}}
     assert msgspec.convert(everything, Settings).run == Settings().run
 
 

@@ -1,24 +1,22 @@
 """Starts a mechanism as a draft: gives it a place, ids and a case.md."""
 
 import contextlib
-import json
 import os
-import re
 from collections import Counter
 from collections.abc import Sequence
 from pathlib import Path, PurePosixPath
 
 from failuremap.archive.bounds import VARIANTS_PER_MECHANISM
-from failuremap.archive.files import is_stray, read_bytes, unreadable
+from failuremap.archive.files import is_stray
 from failuremap.archive.folders import CASE, Folder, find_folders
-from failuremap.archive.front_matter import CASE_ID
-from failuremap.archive.ids import read_ids, read_table
+from failuremap.archive.free_ids import next_ids, taken_ids
+from failuremap.archive.ids import read_table
 from failuremap.archive.root import Archive, read_archive
 from failuremap.commands.author.commit import draft_from_commit
 from failuremap.commands.author.drafts import blank_draft
 from failuremap.commands.author.existing import draft_from_files
 from failuremap.commands.author.writing import Created, quoted, scaffold, title_from, write_new
-from failuremap.model import REPAIR, TRAITS, Form, id_order
+from failuremap.model import REPAIR, TRAITS, Form
 from failuremap.problems import (
     ProblemError,
     UsageError,
@@ -126,19 +124,6 @@ def approach(name: str) -> str:
     return f"## {heading}\n\nTODO: say what `{name}.py` tries, and why that falls short.\n\n"
 
 
-def taken_ids(archive: Archive, folder: Folder) -> list[str]:
-    if claims := read_ids(archive, folder).claims:
-        return [claim.id for claim in claims]
-    file = f"{folder.path}/{CASE}"
-    try:
-        data = read_bytes(f"{archive.root}/{file}")
-    except OSError as error:
-        raise ProblemError(unreadable(file, error)) from None
-    # A file that is being edited, and does not parse, still holds its ids.
-    text = data.decode(json.detect_encoding(data), "ignore")
-    return re.findall(rf"""\d["']?\s*[=:][\s"']*({CASE_ID.pattern})""", text)
-
-
 def place(archive: Archive, path: str, neighbours: list[Folder]) -> PurePosixPath:
     """The new folder, relative to the archive."""
 
@@ -178,17 +163,6 @@ def private_place(archive: Archive, name: str, neighbours: list[Folder]) -> str 
         remedy = "Check out the private repairs there, or use --open to publish this repair."
         raise refuse(missing.file, None, missing.message, remedy)
     return f"{archive.settings.members.repairs_dir.rstrip('/')}/{name}"
-
-
-def next_ids(taken: list[str], count: int) -> list[str]:
-    """They follow the highest id that has the commonest prefix, so a gap is never filled."""
-    prefixes = Counter(id_order(id)[0] for id in taken)
-    highest = max(taken, key=lambda id: (prefixes[id_order(id)[0]], id_order(id)), default=None)
-    prefix, _, digits = (highest or "FA-00000").partition("-")
-    ids = [f"{prefix}-{int(digits) + step:0{len(digits)}}" for step in range(1, count + 1)]
-    if not CASE_ID.fullmatch(ids[-1]):
-        raise refuse("cases", None, f"no id is left after {highest}", "Give that case a lower one.")
-    return ids
 
 
 def category_for(archive: Archive, folder: PurePosixPath, neighbours: list[Folder]) -> str:

@@ -91,7 +91,6 @@ def build(
                 drafts=drafts,
                 scheduler=scheduler,
                 private=[staging.output, str(cache_folder)],
-                cache=cache_folder.parent,
             ) as work,
         ):
             return Build(work, target, kept, strict, work.notes + problems).run(started)
