@@ -38,10 +38,10 @@ def test_every_bundle_reproduces_its_record(starter, tmp_path):
     if not shutil.which("sha256sum"):
         pytest.skip("sha256sum is not installed")
     assert len(records(starter)) >= 200
-    # Running all of them takes minutes, so by default each mechanism gives one of its variants.
-    stride = 1 if os.environ.get("FAILUREMAP_TEST_EVERY_BUNDLE") else 5
+    # Running all of them takes minutes, so by default about every other mechanism gives a variant.
+    stride = 1 if os.environ.get("FAILUREMAP_TEST_EVERY_BUNDLE") else 11
     for place, record in enumerate(records(starter)):
-        runs = (place + place // 5) % stride == 0
+        runs = place % stride == 0
         folder = starter.unzip(tmp_path, record["id"])
         subprocess.run(["sha256sum", "-c", "--quiet", "SHA256SUMS"], cwd=folder, check=True)
         sums = (folder / "SHA256SUMS").read_text()

@@ -41,6 +41,7 @@ def test_every_way_of_running_has_the_same_modules(archive, tmp_path, names):
         plain = subprocess.run([sys.executable, "-S", "-P", "-Xutf8", "plain.py"], **options)
         expected = json.loads(plain.stdout.replace(b"'", b'"'))
         bundled = subprocess.run([sys.executable, "check.py", "failure.py"], **options)
+        assert not bundled.stderr, name
         assert json.loads(bundled.stdout)["observations"][0]["actual"] == expected, name
         assert [archive.observations(case_id=id)[0]["actual"] for id in own] == [expected] * 4, name
         assert archive.run("verify", f"public/cases/{own[-1]}", "--run").code == 0, name

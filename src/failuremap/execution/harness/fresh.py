@@ -45,7 +45,8 @@ class FreshProcess:
         # A thread, since Windows cannot wait on a pipe with a time limit.
         self.chunks: queue.SimpleQueue[bytes] = queue.SimpleQueue()
         self.ended = self.stopped = False
-        threading.Thread(target=self.relay, args=(job,), daemon=True).start()
+        self.relaying = threading.Thread(target=self.relay, args=(job,), daemon=True)
+        self.relaying.start()
 
     def relay(self, job: bytes) -> None:
         assert self.child.stdin and self.child.stdout
@@ -65,7 +66,11 @@ class FreshProcess:
         return chunk
 
     def status(self) -> int | None:
-        return self.child.poll()
+        if (status := self.child.poll()) is not None:
+            # On a busy machine its last reports may still be on their way. Not for ever, since a
+            # process that it started may hold the pipe open.
+            self.relaying.join(2)
+        return status
 
     def stop(self) -> None:
         self.stopped = True
