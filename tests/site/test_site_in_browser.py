@@ -39,7 +39,9 @@ def base(folder):
     with serve(folder) as address, pytest.MonkeyPatch.context() as patch:
         patch.setattr(search, "SHARD_MECHANISMS", 2)
         on = made_up.site(base_url=address, page_size=2, pages=gallery.PAGES)
-        made_up.write(made_up.files(on, gallery.records(), search=True), folder)
+        made_up.write(
+            made_up.files(on, [*gallery.records(), gallery.session(8)], search=True), folder
+        )
         yield address
 
 

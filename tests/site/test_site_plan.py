@@ -79,10 +79,10 @@ def test_lists_have_a_row_for_each_mechanism_over_linked_pages():
 def test_the_home_page_counts_what_is_there_and_features_what_is_asked():
     home = files(site(featured=["mechanism-7", "gone"]), gallery.records())["index.html"].decode()
     assert re.findall(r"<dt>(\w+)</dt><dd>(\d+)<", home) == [
-        ("cases", "8"),
-        ("mechanisms", "7"),
+        ("cases", "7"),
+        ("mechanisms", "6"),
         ("categories", "4"),
-        ("fixtures", "24"),
+        ("fixtures", "22"),
     ]
     assert len(re.findall(r"M\d+ \d+h0", home)) == 7
     assert "For example FA-00007" in Read(home).text

@@ -157,5 +157,4 @@ def records():
         troubled(5),
         script(6, attempt=(2.001, True)),
         made_up.record(7, title="Open zebra", evaluation_group="shared"),
-        session(8),
     ]
