@@ -44,7 +44,7 @@ def test_every_way_of_running_has_the_same_modules(archive, tmp_path, names):
         assert not bundled.stderr, name
         assert json.loads(bundled.stdout)["observations"][0]["actual"] == expected, name
         assert [archive.observations(case_id=id)[0]["actual"] for id in own] == [expected] * 4, name
-        assert archive.run("verify", f"public/cases/{own[-1]}", "--run").code == 0, name
+        assert archive.run("verify", f"public/cases/{own[-1]}", "--run", "-j1").code == 0, name
 
 
 @pytest.mark.parametrize(
