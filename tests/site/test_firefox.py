@@ -56,7 +56,9 @@ def stand_in(files):
 def test_a_reader_finds_a_case_reads_it_and_fixes_it(archive, request):
     files = cdn_files()
     firefox = request.getfixturevalue("firefox")  # only now, since the line above may skip
+    from selenium.common import StaleElementReferenceException
     from selenium.webdriver import ActionChains, Keys
+    from selenium.webdriver.support.wait import WebDriverWait
 
     def find(kind, text):
         return firefox.find_element("xpath", f"//{kind}[contains(normalize-space(), '{text}')]")
@@ -76,7 +78,11 @@ def test_a_reader_finds_a_case_reads_it_and_fixes_it(archive, request):
 
         firefox.get(base)
         press("/", "operator")
-        find("*[@role='search']//a", "Doubling adds two").click()
+        # The list is drawn again after the last key, perhaps between finding a link and its click.
+        waiting = WebDriverWait(
+            firefox, PATIENCE, ignored_exceptions=[StaleElementReferenceException]
+        )
+        waiting.until(lambda _: not find("*[@role='search']//a", "Doubling adds two").click())
 
         assert find("h2", "First failing fixture").is_displayed()
         assert "Doubling adds two" in find("h1", "").text
