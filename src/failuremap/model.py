@@ -45,6 +45,7 @@ class Traits(Struct, frozen=True, kw_only=True):
 
     has_entry: bool = False  # its fixtures are calls of one function
     has_module: bool = False  # its fixtures are tests, which import an implementation by name
+    has_statements: bool = False  # its fixtures are typed at a prompt, and have a value for each
     has_support: bool = False
     judges_itself: bool = False  # a run finds the fixtures, and reports its own verdicts
     # Our harness takes it a fixture at a time, so a hang is an observation, and the record holds
@@ -58,7 +59,7 @@ class Traits(Struct, frozen=True, kw_only=True):
 
 TRAITS: dict[Form, Traits] = {
     "function": Traits(has_entry=True, graded=True, schema=1),
-    "examples": Traits(has_support=True, graded=True),
+    "examples": Traits(has_statements=True, has_support=True, graded=True),
     "pytest": Traits(
         has_module=True,
         has_support=True,

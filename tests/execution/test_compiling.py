@@ -1,11 +1,16 @@
 """No command compiles a source, or parses it without bounds, outside a run's limits."""
 
 import json
+import marshal
 import subprocess
 import sys
 
 import pytest
+from msgspec.structs import replace
 
+from failuremap.execution import kept_statements
+from failuremap.execution.job import Job
+from failuremap.execution.runner import Runner
 from support import tampering
 from support.archives import FAILURE, FIXTURES
 from support.runs import fixtures_for, policy, run
@@ -77,3 +82,65 @@ def test_a_forged_bundle(limited):
 def test_a_warning_of_the_compiler_is_no_output():
     result = run(f"1 is 1\n{FAILURE}", fixtures_for(1))
     assert (result.fault, result.printed) == (None, "")
+
+
+def example_job(*statements, source="", **more):
+    """A fixture for each statement, which is expected to show 1."""
+    fixtures = [
+        {"label": each, "statements": [{"source": each, "expected": "1\n"}]} for each in statements
+    ]
+    return Job(source, "a.py", None, fixtures, 20, "examples", **more)
+
+
+def outcomes(result):
+    return [seen.outcome for seen in result.observations]
+
+
+@pytest.fixture
+def runner():
+    with Runner(policy(needs=["limits"], memory_mb=64)) as started:
+        yield started
+
+
+@pytest.mark.parametrize("statement", [BOMB, "1 +", "-" * 7000 + "1"], ids=len)
+def test_a_statement_that_does_not_compile_spoils_only_its_own_fixture(runner, statement):
+    for result in runner.run_all([example_job("1", statement, "2 - 1")] * 2):
+        assert outcomes(result) == ["passed", "error", "passed"]
+
+
+def test_a_statement_s_warning_is_no_output_either_early_or_late(runner):
+    job = example_job("(1 is 1) + 0", "1" + " " * 9000, "(2 is 2) + 0")
+    for result in runner.run_all([job] * 2):
+        assert result.passed and not result.printed
+        assert not any(seen.printed for seen in result.observations)
+
+
+# Without `compile`, a statement passes only if it was compiled before this source ran.
+NO_COMPILER = "import builtins\nbuiltins.compile = None"
+
+
+def test_statements_mean_the_same_whether_they_were_kept_or_not(runner):
+    job = example_job("1", "2 - 1", source=NO_COMPILER)
+    assert runner.run(job).passed and runner.run(job).passed
+    with Runner(replace(runner.policy, share=False)) as alone:
+        assert alone.run(job).passed
+        assert not alone.starter_for(None).statements.codes
+
+
+def test_a_later_run_takes_the_kept_statements_unless_it_has_shared_files(runner):
+    right, wrong, kept = example_job("1"), example_job("2"), runner.starter_for(None).statements
+    assert not runner.run(wrong).passed
+    # Swapped, so that a run's result tells where its code came from.
+    codes = marshal.loads(kept.get([["2"]]))
+    kept.put([["1"]], marshal.dumps({"1": codes["2"]}))
+    assert runner.run(replace(right, source="other = 1")).observations[0].actual == ["2\n"]
+    assert runner.run(example_job("1", shared_files={"support/a.py": ""})).passed
+    runner.run(example_job("3", shared_files={"support/a.py": ""}))
+    assert not kept.get([["3"]])
+
+
+def test_only_the_latest_variants_statements_are_kept(runner, monkeypatch):
+    monkeypatch.setattr(kept_statements, "MOST_VARIANTS", 2)
+    runner.run_all([example_job(each) for each in "123"])
+    kept = runner.starter_for(None).statements
+    assert [bool(kept.get([[each]])) for each in "123"] == [False, True, True]

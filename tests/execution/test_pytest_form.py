@@ -10,7 +10,11 @@ import jsonschema
 import pytest
 
 import failuremap
+from failuremap.execution.job import Job
+from failuremap.execution.runner import Runner
+from failuremap.model import Environment
 from support.archives import SECRET_CODE, TESTS, Archive, tree, unpacked
+from support.runs import policy
 from support.wheels import only_from, share_environments
 
 PRICES = (
@@ -303,3 +307,12 @@ def test_check_mutates_what_the_repair_changed_and_tries_a_candidate(with_pytest
     result = with_pytest.run("check", "double", "--mutants", "--with", "fix.py", "-j1")
     assert result.code == 1 and "1 of 1 (100%) caught" in result.out
     assert 'fixture 2 "test_it.py::test_two" got 6, expected 4' in result.err
+
+
+def test_a_job_that_comes_twice_imports_its_source_both_times():
+    folder = os.path.dirname(os.path.dirname(pytest.__file__))
+    environment = Environment("", (("pytest", pytest.__version__),), sys.executable, folder)
+    files = {"test_it.py": "from one import X\ndef test_x(): assert X == 1\n"}
+    job = Job("X = 1", "a.py", None, [], 20, "pytest", environment, files, "one")
+    with Runner(policy()) as runner:
+        assert [each.passed for each in runner.run_all([job, job])] == [True, True]

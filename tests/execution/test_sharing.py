@@ -259,6 +259,12 @@ def test_what_a_hopeful_job_misses_it_misses_alone(runner, statement, source):
     assert_as_alone(runner, some)
 
 
+@pytest.mark.parametrize("source", [BOX, "import math", "def broken(:"])
+def test_examples_that_are_not_hopeful_are_as_if_alone(runner, source):
+    some = hopeful("math.pi = 4", "pass", "os._exit(3)", "bytes(1 << 40)", "pass", source=source)
+    assert_as_alone(runner, [replace(job, hopeful=False) for job in some])
+
+
 def test_a_reply_shares_a_process_only_once_it_has_passed_its_own_case(archive, processes):
     policy(needs=["fork"])
     examples = "".join(

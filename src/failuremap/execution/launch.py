@@ -8,7 +8,7 @@ launch.py fresh|fork GUARD,... MODULE,... HYPOTHESIS_PATH LANDLOCK_VERSION [READ
 import gc
 import os
 import sys
-from os import _exit
+from os import _exit, closerange
 
 # The interpreter has no site-packages, and runs must not find this package either.
 sys.path.append(os.path.dirname(os.path.dirname(os.path.dirname(os.path.abspath(__file__)))))
@@ -62,6 +62,7 @@ def main() -> None:
         code = begin(task)
         for run in shared_runs(task, code):
             status = INSIDES.get(task.scene["form"], execute)(task, code, run)
+        closerange(1, task.channel + 1)  # so the builder need not wait while memory is freed
     finally:
         _exit(status)
 

@@ -16,9 +16,10 @@ from failuremap.execution.harness.child import LoadError
 from failuremap.execution.harness.supervisor import LOAD_SECONDS, Conversation
 from failuremap.execution.harness.values import tag
 from failuremap.execution.job import Job, Observed
+from failuremap.execution.kept_statements import KeptStatements
 from failuremap.execution.policy import Policy, policy_in
 from failuremap.execution.starter import Starter
-from failuremap.model import Environment, Fault, Observation, Run
+from failuremap.model import TRAITS, Environment, Fault, Observation, Run
 from failuremap.workers import batches
 
 NO_MEMORY = tag("raises", "MemoryError")
@@ -68,12 +69,11 @@ class Runner:
             return list(map(self.run, jobs))
         series = defaultdict(list)
         for at, job in enumerate(jobs):
-            observer = OBSERVERS[job.form]
-            pieces, number = observer.split_source(job.source)
+            pieces, number = OBSERVERS[job.form].split_source(job.source)
             terms = job.form, job.filename, job.entry, job.timeout, job.environment, job.awaits
             scene = job.hopeful, tuple(job.shared_files.items())
-            shares = observer.SHARES or job.hopeful
-            series[pieces, (terms, scene) if shares else at].append((at, number))
+            # Tests import the source from a file, so code that is handed on is no use to them.
+            series[pieces, at if job.module else (terms, scene)].append((at, number))
         runs: dict[int, Run] = {}
         for (pieces, *_), members in series.items():
             for some in batches(members, MOST_SHARING):
@@ -89,17 +89,17 @@ class Runner:
         first, placeholder = jobs[0], secrets.randbits(100) | 1 << 100
         # As bytes, so that a coding line means what it does in the bundle.
         source = str(placeholder).join(pieces).encode(errors="surrogatepass")
+        observer, starter = OBSERVERS[first.form], self.starter_for(first.environment)
         # In pytest form, the source is not the first thing that is imported.
-        start = self.starter_for(first.environment).for_source("" if first.module else first.source)
+        start = starter.for_source("" if first.module else first.source)
         terms = first.filename, first.entry, first.timeout, asdict(self.policy.limits)
-        scene = first.scene()
-        if first.hopeful:
-            scene |= {"hopeful": True, "provable": OBSERVERS[first.form].SHARES}
+        scene = first.scene() | {"hopeful": first.hopeful, "provable": observer.SHARES}
         conversation = Conversation(start, source, *terms, scene)
         conversation.placeholder = placeholder
-        calls = OBSERVERS[first.form].calls
-        runs = [(n, calls(job.fixtures)) for n, job in zip(numbers, jobs, strict=True)]
-        series = Series(conversation, runs)
+        runs = [(n, observer.calls(job.fixtures)) for n, job in zip(numbers, jobs, strict=True)]
+        # The compiler imports modules. A shared file could pose as one, and forge others' code.
+        keeps = TRAITS[first.form].has_statements and self.policy.share and not first.shared_files
+        series = Series(conversation, runs, starter.statements if keeps else None)
         try:
             for job in jobs:
                 at = timestamp(int(time.time()))
@@ -109,7 +109,7 @@ class Runner:
                 elif isinstance(result, Fault):
                     series.stop()
                     yield Run((), at, fault=result)
-                elif len(jobs) > 1 and any(seen["actual"] == NO_MEMORY for seen in result[0]):
+                elif len(jobs) > 1 and ran_out_of_memory(result, job):
                     series.stop()
                     yield self.run(job)  # alone, it may have just enough
                 else:
@@ -140,13 +140,23 @@ def passes(result: Observed | Fault) -> bool:
     return isinstance(result, Observed) and all(seen["passed"] for seen in result.observations)
 
 
+def ran_out_of_memory(result: Observed, job: Job) -> bool:
+    values = [seen["actual"] for seen in result.observations]
+    if TRAITS[job.form].has_statements:
+        values = [each for some in values for each in some]
+    return NO_MEMORY in values
+
+
 class Series:
     """The runs of one source that are still to come, and the process that has them."""
 
     def __init__(
-        self, conversation: Conversation, runs: list[tuple[int | None, list[Any]]]
+        self,
+        conversation: Conversation,
+        runs: list[tuple[int | None, list[Any]]],
+        statements: KeptStatements | None,
     ) -> None:
-        self.conversation, self.waiting = conversation, runs
+        self.conversation, self.waiting, self.statements = conversation, runs, statements
         self.may_share = True
         self.unproved = False  # its process shares, although a run could leave a trace
         self.used = False  # the latest run was not the first in its process
@@ -163,6 +173,8 @@ class Series:
             if "value" in report:
                 self.used = True
                 return conversation
+        if self.statements:
+            conversation.scene["statements"] = self.statements.get(runs[0][1])
         try:
             answer = conversation.begin(runs if self.may_share else runs[:1])
         except LoadError as error:
@@ -172,8 +184,11 @@ class Series:
         self.unproved = answer is False
         if self.may_share:
             self.mark = conversation.mark
-        elif answer:  # sent before any of the source ran, and never unmarshalled here
-            conversation.code = bytes.fromhex(answer)
+        else:  # sent before any of the source ran, and never unmarshalled here
+            code, statements = map(bytes.fromhex, answer.split(","))
+            conversation.code = code or conversation.code
+            if self.statements and statements:
+                self.statements.put(runs[0][1], statements)
         return conversation
 
     def give_up(self) -> bool:

@@ -10,6 +10,7 @@ from failuremap.archive.python_text import STRING
 from failuremap.execution.forked import ForkServer
 from failuremap.execution.harness.fresh import PYTHON_FLAGS, FreshProcess
 from failuremap.execution.harness.supervisor import Process
+from failuremap.execution.kept_statements import KeptStatements
 from failuremap.execution.policy import LAUNCH, Policy, readable_libraries
 
 # Slow to import, and known to do nothing then but define their names.
@@ -48,6 +49,7 @@ class Starter:
         self.policy = policy
         self.servers: dict[tuple[str, ...], ForkServer] = {}  # by modules, the latest used last
         self.wanted = Counter[tuple[str, ...]]()
+        self.statements = KeptStatements()  # here, since code suits only the Python that made it
 
     def close(self) -> None:
         while self.servers:

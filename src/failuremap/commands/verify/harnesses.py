@@ -23,6 +23,7 @@ PUBLISHED: dict[Form, tuple[str, ...]] = {
         "d3a754f8faa8258e68246baff95e7c446ec3fd55d6d6efdeb7a20de197f3a979",
         "31a0857bf500cfd9e659641b616f7c9d1c244193382121992e5b9a0682947590",
         "7473656f6d5bf6cfc73c2b5701e54172183a4fede817d180445a8236ec4f495e",
+        "06ea5e8fe4a04765631c52be4fdc6cfb55b6cf06b9655f345570644cf99bbed5",
     ),
     "pytest": (
         "cdfe30cfe797145ddb60f7df3fcb486c1b945317f587020e1bfbff140bdbf6c2",

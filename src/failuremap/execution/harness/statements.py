@@ -27,6 +27,7 @@ TOP_LEVEL_AWAIT, AWAITS = 0x2000, 0x80  # a flag of the compiler, and one of the
 PROMPT = "<example>"
 # Most statements recur. Marshalled, so that each use has constants of its own, as `is` can tell.
 COMPILED: dict[str, bytes] = {}
+AHEAD = 8000  # characters of statements, which are compiled in the time allowed for loading
 
 
 class Bounded(io.BytesIO):
@@ -128,17 +129,35 @@ class Prompt:
 def compiled(statement: str) -> CodeType | BaseException:
     try:
         if statement not in COMPILED:
-            first = compile(f"{statement}\n", PROMPT, "single", TOP_LEVEL_AWAIT, True, 0)
-            COMPILED[statement] = marshal.dumps(first)
+            COMPILED[statement] = marshal.dumps(compile_statement(statement))
         code: CodeType = marshal.loads(COMPILED[statement])
-    except (SyntaxError, ValueError, RecursionError, MemoryError) as error:
+    except (SyntaxError, ValueError, RecursionError, MemoryError, SystemError) as error:
         return error
     return code
+
+
+def compile_statement(statement: str) -> Any:
+    stderr, sys.stderr = sys.stderr, io.StringIO()  # a SyntaxWarning is no output of the code
+    try:
+        return compile(f"{statement}\n", PROMPT, "single", TOP_LEVEL_AWAIT, True, 0)
+    finally:
+        sys.stderr = stderr
+
+
+def compile_ahead(fixtures: list[list[str]]) -> None:
+    """The first statements, before the source has run, so that their code suits any source."""
+    left = AHEAD
+    for statement in (each for statements in fixtures for each in statements):
+        if (left := left - len(statement)) < 0:
+            return
+        if statement not in COMPILED and isinstance(compiled(statement), BaseException):
+            return  # failing can be slow, and its own fixture will report it
 
 
 def execute_examples(task: Task, marshalled: bytes, run: bytes) -> int:
     """Before each fixture, a report says that the module has loaded."""
     code, (_, fixtures), stdout = marshal.loads(marshalled), marshal.loads(run), sys.stdout
+    compile_ahead(fixtures)
     for number, statements in enumerate(fixtures):
         try:
             prompt = Prompt(code, statements, task.filename, task.room)
