@@ -1,24 +1,30 @@
 """Times a warm Grader's reply beside a one-sample `grade` command, for docs/research.md.
 
-python benchmarks/grading.py
+python benchmarks/grading.py [--starter]
 """
 
+import argparse
 import compileall
 import json
 import os
 import platform
 import random
+import shutil
 import statistics
 import subprocess
 import sys
 import tempfile
 import time
+import tomllib
+from collections import defaultdict
 from pathlib import Path
 
 import failuremap
 
 VARIANTS, FIXTURES = range(1, 6), 8
 ROUNDS, REPLIES = 7, 15  # a round is one command, then this many replies
+STARTER_ROUNDS = 3
+TARGET = 0.05
 PROSE = (
     "# Sums lose an item\n\nOne is left out.\n\n## Root cause\n\nA slice.\n\n## Contract\n\nAdd.\n"
 )
@@ -72,31 +78,49 @@ def seconds(call):
     return time.perf_counter() - started
 
 
-def measure(root, reply, right, draw):
+def measure(root, reply, right, draw, case_id="FA-1", rounds=ROUNDS):
     """Seconds for the first reply, then the medians of the command and of a warm reply."""
-    (root / "one.jsonl").write_text(json.dumps({"task_id": "FA-1", "solution": reply}))
+    (root / "one.jsonl").write_text(json.dumps({"task_id": case_id, "solution": reply}))
     words = [sys.executable, "-m", "failuremap", "grade", "one.jsonl", "--draw", str(draw)]
 
     def command():
         subprocess.run(words, cwd=root, check=True, capture_output=True)
 
     def ask():
-        verdict = grader.grade("FA-1", reply)
+        verdict = grader.grade(case_id, reply)
         assert verdict.passed is right, verdict
         assert (verdict.drawn.count if verdict.drawn else 0) == draw, verdict
 
     commands, replies = [], []
     with failuremap.Grader(root, draw=draw) as grader:
         first = seconds(ask)  # which also leaves the draw in the cache, for the command
-        for _ in range(ROUNDS):
+        for _ in range(rounds):
             commands.append(seconds(command))
             replies += [seconds(ask) for _ in range(REPLIES)]
     return first, statistics.median(commands), statistics.median(replies)
 
 
-def main():
-    compileall.compile_dir(Path(failuremap.__file__).parent, quiet=1)
-    load = os.getloadavg()[0]
+def on_starter(root):
+    """Each graded mechanism's repair and failure, as replies to its first case."""
+    shutil.copytree(Path(__file__).parents[1] / "cases", root / "cases")
+    ratios = defaultdict(list)
+    for form, fixtures in (("function", "fixtures.json"), ("examples", "examples.txt")):
+        for folder in sorted(path.parent for path in root.glob(f"cases/*/*/{fixtures}")):
+            front = tomllib.loads((folder / "case.md").read_text("utf-8").split("+++")[1])
+            case_id = front["variants"]["1"]
+            for kind, name in (("right", "repair.py"), ("wrong", "failure.py")):
+                reply = REPLY.format((folder / name).read_text("utf-8"))
+                _, command, warm = measure(root, reply, kind == "right", 0, case_id, STARTER_ROUNDS)
+                ratios[form, kind].append(warm / command)
+                print(f"{folder.name}, {form}, {kind}: {warm / command:.3f}", file=sys.stderr)
+    print(f"| Form | Reply | Median ratio | Highest | Mechanisms over {TARGET} |")
+    print("|---|---|---|---|---|")
+    for (form, kind), some in ratios.items():
+        over = f"{sum(each > TARGET for each in some)} of {len(some)}"
+        print(f"| {form} | {kind} | {statistics.median(some):.3f} | {max(some):.3f} | {over} |")
+
+
+def on_small_mechanism():
     print("| Form | Reply | Drawn | First reply, s | Command, ms | Warm reply, ms | Ratio |")
     print("|---|---|---|---|---|---|---|")
     for form, (source, _) in FORMS.items():
@@ -108,6 +132,19 @@ def main():
                 figures = f"{first:.1f} | {command * 1000:,.0f} | {warm * 1000:,.1f}"
                 trial = f"{form} | {kind} | {draw:,}"
                 print(f"| {trial} | {figures} | {warm / command:.3f} |", flush=True)
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--starter", action="store_true", help="time the starter archive instead")
+    options = parser.parse_args()
+    compileall.compile_dir(Path(failuremap.__file__).parent, quiet=1)
+    load = os.getloadavg()[0]
+    if options.starter:
+        with tempfile.TemporaryDirectory() as folder:
+            on_starter(Path(folder))
+    else:
+        on_small_mechanism()
     machine = f"Python {platform.python_version()}, {os.cpu_count()} cores"
     print(f"\n{machine}; load average {load:.1f} before and {os.getloadavg()[0]:.1f} after.")
 
