@@ -11,7 +11,7 @@ import tempfile
 from failuremap.execution.forkserver import ASK_STATUS, NEXT_CHILD, NUMBER, RUNNING
 from failuremap.execution.harness.fresh import clean_environment
 
-QUICK_RUN_MS = 40
+PAUSE_MS = 4
 
 
 class ForkServer:
@@ -48,16 +48,21 @@ class ForkServer:
                 unsent = unsent[os.write(to_job, unsent) :]
         finally:
             os.close(to_job)
-        # Most runs are over at once. Waiting for the pipe to close, rather than for each report,
-        # saves two task switches per fixture.
-        self.poller = select.poll()
-        self.poller.register(self.output, 0)
-        self.poller.poll(QUICK_RUN_MS)
-        self.poller.modify(self.output, select.POLLIN)
+        self.closed, self.written, self.may_be_full = select.poll(), select.poll(), False
+        self.closed.register(self.output, 0)
+        self.written.register(self.output, select.POLLIN)
         return self
 
     def read(self, seconds: float) -> bytes | None:
-        return os.read(self.output, 1 << 16) if self.poller.poll(seconds * 1000) else None
+        # Letting reports gather saves two task switches for each. Most runs end in the first
+        # pause; a longer one is judged while it goes on, and a full pipe is not left waiting.
+        if seconds and not self.may_be_full:
+            self.closed.poll(PAUSE_MS)
+        if not self.written.poll(seconds * 1000):
+            return None
+        chunk = os.read(self.output, 1 << 16)
+        self.may_be_full = len(chunk) >= select.PIPE_BUF
+        return chunk
 
     def status(self) -> int | None:
         self.control.send(ASK_STATUS)
