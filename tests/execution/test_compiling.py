@@ -8,7 +8,7 @@ import sys
 import pytest
 from msgspec.structs import replace
 
-from failuremap.execution import kept_statements
+from failuremap.execution import kept_code
 from failuremap.execution.job import Job
 from failuremap.execution.runner import Runner
 from support import tampering
@@ -124,23 +124,72 @@ def test_statements_mean_the_same_whether_they_were_kept_or_not(runner):
     assert runner.run(job).passed and runner.run(job).passed
     with Runner(replace(runner.policy, share=False)) as alone:
         assert alone.run(job).passed
-        assert not alone.starter_for(None).statements.codes
+        assert not alone.starter_for(None).kept.codes
 
 
-def test_a_later_run_takes_the_kept_statements_unless_it_has_shared_files(runner):
-    right, wrong, kept = example_job("1"), example_job("2"), runner.starter_for(None).statements
-    assert not runner.run(wrong).passed
+def support(text, name="helper"):
+    return {"shared_files": {f"support/{name}.py": text}}
+
+
+@pytest.mark.parametrize("hopeful", [False, True])
+def test_later_runs_take_the_kept_code_only_with_the_same_shared_files(runner, hopeful):
+    kept, statement = runner.starter_for(None).kept, "__import__('helper').n * 1"
+    jobs = [example_job(statement, hopeful=hopeful, **support("n = 1"))] * 2
+    assert all(each.passed for each in runner.run_all(jobs))
     # Swapped, so that a run's result tells where its code came from.
-    codes = marshal.loads(kept.get([["2"]]))
-    kept.put([["1"]], marshal.dumps({"1": codes["2"]}))
-    assert runner.run(replace(right, source="other = 1")).observations[0].actual == ["2\n"]
-    assert runner.run(example_job("1", shared_files={"support/a.py": ""})).passed
-    runner.run(example_job("3", shared_files={"support/a.py": ""}))
-    assert not kept.get([["3"]])
+    ((key, code),) = kept.codes.items()
+    statements, modules = marshal.loads(code)
+    assert (list(statements), list(modules)) == ([statement], [b"n = 1"])
+    statements[statement] = marshal.dumps(compile(f"{statement}0\n", "", "single"))
+    modules[b"n = 1"] = marshal.dumps(compile("n = 2", "", "exec"))
+    kept.put(key, marshal.dumps((statements, modules)))
+    later = runner.run_all([replace(job, source="other = 1") for job in jobs])
+    assert later[0].observations[0].actual == ["20\n"]
+    more = {"support/helper.py": "n = 1", "support/data": ""}
+    assert all(
+        each.passed for each in runner.run_all([replace(j, shared_files=more) for j in jobs])
+    )
 
 
-def test_only_the_latest_variants_statements_are_kept(runner, monkeypatch):
-    monkeypatch.setattr(kept_statements, "MOST_VARIANTS", 2)
-    runner.run_all([example_job(each) for each in "123"])
-    kept = runner.starter_for(None).statements
-    assert [bool(kept.get([[each]])) for each in "123"] == [False, True, True]
+SHOWS_ITS_PLACE = """\
+def place():
+    return place.__code__.co_filename, __file__, __name__
+def fail():
+    raise KeyError(1)
+"""
+TRACED = "import traceback\ntry: {}\nexcept Exception: print(traceback.format_exc())".format
+EDITS = "open('support/helper.py', 'w').write('n = 2')"
+COUNTS = "from helper import seen; seen.append(1); seen"
+
+
+@pytest.mark.parametrize(
+    ("files", "statements", "shown"),
+    [
+        (support(SHOWS_ITS_PLACE), ["from helper import *; place()"], "<scratch>/support/helper"),
+        (support(SHOWS_ITS_PLACE, "a/b"), ["from a.b import *; place()"], "support/a/b.py"),
+        (support(SHOWS_ITS_PLACE), [f"exec({TRACED('import helper; helper.fail()')!r})"], "raise"),
+        (support("n = (1"), [f"exec({TRACED('import helper')!r})"], "never closed"),
+        (support("n = 1 is 1"), ["import helper"] * 2, "SyntaxWarning"),
+        (support("n = 1"), [EDITS, "import helper; helper.n * 111"], "222"),
+        (support("seen = []"), [COUNTS] * 2, "[1]"),
+        (support("# coding: latin-1\nn = '\udce9'"), ["import helper; helper.n"], "\u00e9"),
+        (support(BOMB), ["6 * 7", "import helper"], "MemoryError"),
+        (support("n = 42" + " " * 70_000), ["import helper; helper.n"], "42"),
+    ],
+    ids=range(10),
+)
+def test_support_means_the_same_whether_it_was_kept_or_not(runner, files, statements, shown):
+    job = example_job(*statements, **files)
+    with Runner(replace(runner.policy, share=False)) as alone:
+        plain = alone.run(job).observations
+    assert shown in repr(plain[-1])
+    assert [runner.run(job).observations for _ in range(2)] == [plain] * 2
+
+
+def test_only_the_latest_code_is_kept(runner, monkeypatch):
+    kept = runner.starter_for(None).kept
+    runner.run(example_job("1"))
+    (first,) = kept.codes
+    monkeypatch.setattr(kept_code, "MOST_BYTES", 2 * kept.size)
+    runner.run_all([example_job(each) for each in "23"])
+    assert len(kept.codes) == 2 and not kept.get(first)

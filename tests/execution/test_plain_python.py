@@ -62,3 +62,13 @@ def test_a_module_is_not_there_before_its_import(archive, start):
     archive.add(ids=ids, failure=f"{start}\ndef solve(x):\n    return early\n")
     archive.build()
     assert [archive.observations(case_id=id)[0]["actual"] for id in ids] == [False] * 6
+
+
+@pytest.mark.parametrize("name", ["asyncio", "logging"])
+def test_the_main_thread_is_the_run_s_own(archive, name):
+    ids = [f"T-{number}" for number in range(6)]
+    same = "threading.main_thread().native_id == threading.get_native_id()"
+    source = f"import {name}\nimport threading\ndef solve(x):\n    return {same}\n"
+    archive.add(ids=ids, failure=source)
+    archive.build()
+    assert [archive.observations(case_id=id)[0]["actual"] for id in ids] == [True] * 6

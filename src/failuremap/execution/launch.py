@@ -54,6 +54,8 @@ def main() -> None:
     gc.freeze()  # a collection in a child would copy every page that it looks at
     if server:
         server.fork_children()
+        if threading := sys.modules.get("threading"):  # older Pythons leave it the server's
+            threading.main_thread()._set_native_id()
     status = 70
     try:
         guards.die_with_parent()

@@ -16,7 +16,7 @@ from failuremap.execution.harness.child import LoadError
 from failuremap.execution.harness.supervisor import LOAD_SECONDS, Conversation
 from failuremap.execution.harness.values import tag
 from failuremap.execution.job import Job, Observed
-from failuremap.execution.kept_statements import KeptStatements
+from failuremap.execution.kept_code import KeptCode, code_key
 from failuremap.execution.policy import Policy, policy_in
 from failuremap.execution.starter import Starter
 from failuremap.model import TRAITS, Environment, Fault, Observation, Run
@@ -97,9 +97,8 @@ class Runner:
         conversation = Conversation(start, source, *terms, scene)
         conversation.placeholder = placeholder
         runs = [(n, observer.calls(job.fixtures)) for n, job in zip(numbers, jobs, strict=True)]
-        # The compiler imports modules. A shared file could pose as one, and forge others' code.
-        keeps = TRAITS[first.form].has_statements and self.policy.share and not first.shared_files
-        series = Series(conversation, runs, starter.statements if keeps else None)
+        keeps = TRAITS[first.form].has_statements and self.policy.share
+        series = Series(conversation, runs, starter.kept if keeps else None)
         try:
             for job in jobs:
                 at = timestamp(int(time.time()))
@@ -154,9 +153,9 @@ class Series:
         self,
         conversation: Conversation,
         runs: list[tuple[int | None, list[Any]]],
-        statements: KeptStatements | None,
+        kept: KeptCode | None,
     ) -> None:
-        self.conversation, self.waiting, self.statements = conversation, runs, statements
+        self.conversation, self.waiting, self.kept = conversation, runs, kept
         self.may_share = True
         self.unproved = False  # its process shares, although a run could leave a trace
         self.used = False  # the latest run was not the first in its process
@@ -173,22 +172,25 @@ class Series:
             if "value" in report:
                 self.used = True
                 return conversation
-        if self.statements:
-            conversation.scene["statements"] = self.statements.get(runs[0][1])
+        runs, scene = runs if self.may_share else runs[:1], conversation.scene
+        hopes = scene["hopeful"] and len(runs) > 1
+        if self.kept:
+            key = code_key(runs if hopes else runs[:1], scene.get("files", {}))
+            scene["kept"] = self.kept.get(key)
         try:
-            answer = conversation.begin(runs if self.may_share else runs[:1])
+            answer = conversation.begin(runs)
         except LoadError as error:
             self.uncompiled = error
             raise
-        self.may_share = isinstance(answer, bool)  # see `sharing.shared_runs`
-        self.unproved = answer is False
+        proved = answer is True  # see `sharing.shared_runs`
+        self.may_share, self.unproved = proved or hopes, hopes and not proved
         if self.may_share:
             self.mark = conversation.mark
-        else:  # sent before any of the source ran, and never unmarshalled here
-            code, statements = map(bytes.fromhex, answer.split(","))
+        if not proved:  # sent before any of the source ran, and never unmarshalled here
+            code, compiled = map(bytes.fromhex, answer.split(","))
             conversation.code = code or conversation.code
-            if self.statements and statements:
-                self.statements.put(runs[0][1], statements)
+            if self.kept and compiled:
+                self.kept.put(key, compiled)
         return conversation
 
     def give_up(self) -> bool:

@@ -20,7 +20,7 @@ import opcode
 import sys
 
 from failuremap.execution.harness.child import Task
-from failuremap.execution.harness.statements import COMPILED, compile_ahead
+from failuremap.execution.precompiled import exchange_code
 
 try:
     from resource import RUSAGE_SELF, getrusage
@@ -143,36 +143,22 @@ def uses_listed_names(code: CodeType) -> bool:
 def shared_runs(task: Task, code: bytes) -> Iterator[bytes]:
     """The runs that this process takes, each announced by a report.
 
-    It says true if another run may follow, and false if one may although the code could leave a
-    trace. Otherwise it has what later processes need not compile again: the source and the
-    statements, each in hexadecimal or empty, with a comma between them.
+    It says true if another run may follow, since the code leaves no trace. Otherwise the first has
+    what later processes need not compile again: the source and what `precompiled` gives, each in
+    hexadecimal or empty, with a comma between them. Only a hopeful job has more, which say false.
     """
     several, provable = len(task.runs) > 1, KNOWN_PYTHON and task.scene.get("provable")
     if several and provable and keeps_to_itself(marshal.loads(code)):
         yield from traceless_runs(task)
-    elif several and task.scene.get("hopeful"):
-        stdout = sys.stdout
-        for run in task.runs:
-            sys.stdout = stdout  # example form leaves its own
-            task.report('{"value": false}')
-            gc.collect()
-            yield run
-    else:
-        parts = code if several else b"", exchange_statements(task)
-        handed = ",".join(each.hex() if 4 * len(each) < task.room else "" for each in parts)
-        task.report(f'{{"value": "{handed}"}}')
-        gc.collect()  # as between shared runs, so that collections fall at the same moments
-        yield task.runs[0]
-
-
-def exchange_statements(task: Task) -> bytes:
-    """Take this run's statements as they were compiled before, or else give them if asked."""
-    if known := task.scene.get("statements"):
-        COMPILED.update(marshal.loads(known))
-    elif known is not None:
-        compile_ahead(marshal.loads(task.runs[0])[1])
-        return marshal.dumps(COMPILED)
-    return b""
+        return
+    runs, stdout = task.runs if task.scene.get("hopeful") else task.runs[:1], sys.stdout
+    parts = code if several else b"", exchange_code(task, runs)
+    handed = ",".join(each.hex() if 4 * len(each) < task.room else "" for each in parts)
+    for number, run in enumerate(runs):
+        sys.stdout = stdout  # example form leaves its own
+        task.report('{"value": false}' if number else f'{{"value": "{handed}"}}')
+        gc.collect()  # as between traceless runs, so that collections fall at the same moments
+        yield run
 
 
 def traceless_runs(task: Task) -> Iterator[bytes]:

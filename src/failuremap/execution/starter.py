@@ -10,14 +10,14 @@ from failuremap.archive.python_text import STRING
 from failuremap.execution.forked import ForkServer
 from failuremap.execution.harness.fresh import PYTHON_FLAGS, FreshProcess
 from failuremap.execution.harness.supervisor import Process
-from failuremap.execution.kept_statements import KeptStatements
+from failuremap.execution.kept_code import KeptCode
 from failuremap.execution.policy import LAUNCH, Policy, readable_libraries
 
-# Slow to import, and known to do nothing then but define their names.
+# Slow to import, and known to be the same to a run if they are imported before it is forked.
 PRELOADED = frozenset(
-    """base64 bisect calendar collections collections.abc contextlib copy csv ctypes dataclasses
-    datetime decimal enum fractions functools hashlib heapq json math operator random re statistics
-    string struct textwrap typing unicodedata zlib""".split()  # noqa: SIM905
+    """asyncio base64 bisect calendar collections collections.abc contextlib copy csv ctypes
+    dataclasses datetime decimal enum fractions functools hashlib heapq json logging math operator
+    random re statistics string struct textwrap typing unicodedata zlib""".split()  # noqa: SIM905
 )
 # A line that only imports, after any that do nothing.
 IMPORT = re.compile(
@@ -49,7 +49,7 @@ class Starter:
         self.policy = policy
         self.servers: dict[tuple[str, ...], ForkServer] = {}  # by modules, the latest used last
         self.wanted = Counter[tuple[str, ...]]()
-        self.statements = KeptStatements()  # here, since code suits only the Python that made it
+        self.kept = KeptCode()  # here, since code suits only the Python that made it
 
     def close(self) -> None:
         while self.servers:

@@ -1,0 +1,73 @@
+"""Compiles example form's statements and support ahead, or takes them from an earlier process.
+
+This runs in the sandbox, before any of the source has, so the code suits every source.
+"""
+
+from __future__ import annotations
+
+import _imp
+import io
+import marshal
+import os
+import sys
+
+from failuremap.execution.harness.child import Task
+from failuremap.execution.harness.statements import COMPILED, compile_ahead
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from importlib import machinery
+    from types import CodeType
+    from typing import Any
+else:  # importing importlib would rename modules that a run can see
+    machinery = sys.modules["_frozen_importlib_external"]
+
+MOST_SUPPORT = 64 << 10  # bytes of modules, which are compiled in the time allowed for loading
+SUPPORT: dict[bytes, bytes] = {}  # marshalled code, by its source
+
+
+class SupportLoader(machinery.SourceFileLoader):
+    """Every fixture imports support anew. It is read each time, since a fixture may edit it."""
+
+    def source_to_code(self, data: Any, path: Any, *more: Any, **named: Any) -> CodeType:  # type: ignore[override]
+        if data not in SUPPORT:
+            return super().source_to_code(data, path, *more, **named)
+        code: CodeType = marshal.loads(SUPPORT[data])
+        # As Python does for a .pyc that was moved.
+        _imp._fix_co_filename(code, path)  # type: ignore[attr-defined]
+        return code
+
+
+def exchange_code(task: Task, runs: list[bytes]) -> bytes:
+    """Take these runs' code as it was compiled before, or else give it if asked."""
+    if (kept := task.scene.get("kept")) is None:
+        return b""
+    files = task.scene.get("files", {})
+    modules = {path: text for path, text in files.items() if path.endswith(".py")}
+    if kept:
+        statements, support = marshal.loads(kept)
+        COMPILED.update(statements)
+    else:
+        for run in runs:
+            compile_ahead(marshal.loads(run)[1])
+        support = compile_support(modules)
+    SUPPORT.update(support)
+    loaders = (SupportLoader, [".py"]), (machinery.SourcelessFileLoader, [".pyc"])
+    for folder in {os.path.dirname(os.path.abspath(path)) for path in modules if support}:
+        sys.path_importer_cache[folder] = machinery.FileFinder(folder, *loaders)
+    return b"" if kept else marshal.dumps((COMPILED, support))
+
+
+def compile_support(modules: dict[str, str]) -> dict[bytes, bytes]:
+    """Nothing if there is an error or a warning, which is for an import to give."""
+    sources = {text.encode(errors="surrogateescape") for text in modules.values()}
+    if sum(map(len, sources)) > MOST_SUPPORT:
+        return {}
+    stderr, sys.stderr = sys.stderr, io.StringIO()
+    try:
+        codes = {each: compile(each, "<support>", "exec", dont_inherit=True) for each in sources}
+        return {} if sys.stderr.tell() else {s: marshal.dumps(code) for s, code in codes.items()}
+    except (SyntaxError, ValueError, RecursionError, MemoryError, SystemError):
+        return {}
+    finally:
+        sys.stderr = stderr
