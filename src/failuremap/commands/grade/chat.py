@@ -26,14 +26,16 @@ ON_A_LINE = (
     r"|(?<!`)`[^`\n]++`(?!`)"
 )
 QUOTED = rf"""(?<!`)(?:"{{3}}[\s\S]*?"{{3}}|'{{3}}[\s\S]*?'{{3}})|{ON_A_LINE}|(?<!\S)# .*"""
+# How each of these patterns starts. Without it, a search tries them all at every character.
+FIRST = r"""(?=[<\[◁"'`#]|[rRbBfF]{1,2}["']|assistantfinal)"""
 # In the middle of a sentence, an opening tag is only being talked about.
 TOKEN = re.compile(
-    rf"{QUOTED}|(?<!\w )(?P<opens>{OPENS})|(?P<closes>{CLOSES})|(?P<ends>{ENDS})"
-    rf"|(?P<other>{OTHERS})|(?P<answer><{ANSWER}>)|(?P<answered></{ANSWER}>)",
+    rf"{FIRST}(?:{QUOTED}|(?<!\w )(?P<opens>{OPENS})|(?P<closes>{CLOSES})|(?P<ends>{ENDS})"
+    rf"|(?P<other>{OTHERS})|(?P<answer><{ANSWER}>)|(?P<answered></{ANSWER}>))",
     re.MULTILINE,
 )
 # Reasoning leaves docstrings and fences open, so only its lines are trusted to quote.
-END_OF_REASONING = re.compile(rf"{ON_A_LINE}|(?P<closes>{CLOSES})")
+END_OF_REASONING = re.compile(rf"{FIRST}(?:{ON_A_LINE}|(?P<closes>{CLOSES}))")
 
 
 def answer_in(reply: str) -> tuple[str, str]:
