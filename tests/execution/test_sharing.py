@@ -265,6 +265,15 @@ def test_examples_that_are_not_hopeful_are_as_if_alone(runner, source):
     assert_as_alone(runner, [replace(job, hopeful=False) for job in some])
 
 
+def test_only_a_miss_that_holds_alone_leaves_the_later_jobs_unrun(runner, processes):
+    some = hopeful("math.pi = 4", "pass", "1", "pass", "pass")
+    runs = runner.run_all([replace(job, decisive=True) for job in some])
+    assert [[seen.outcome for seen in each.observations] for each in runs] == [
+        *(["passed"], ["passed"], ["failed"], [], [])
+    ]
+    assert len(processes) == 3
+
+
 def test_a_reply_shares_a_process_only_once_it_has_passed_its_own_case(archive, processes):
     policy(needs=["fork"])
     examples = "".join(

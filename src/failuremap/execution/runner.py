@@ -100,22 +100,27 @@ class Runner:
         keeps = TRAITS[first.form].has_statements and self.policy.share
         series = Series(conversation, runs, starter.kept if keeps else None)
         try:
-            for job in jobs:
-                at = timestamp(int(time.time()))
-                result = self.observe(series, job)
-                if series.unproved and not passes(result) and series.give_up():
-                    yield self.run(job)
-                elif isinstance(result, Fault):
-                    series.stop()
-                    yield Run((), at, fault=result)
-                elif len(jobs) > 1 and ran_out_of_memory(result, job):
-                    series.stop()
-                    yield self.run(job)  # alone, it may have just enough
-                else:
-                    observations = tuple(Observation(**seen) for seen in result.observations)
-                    yield Run(observations, at, result.printed, unreached=result.unreached)
+            for done, job in enumerate(jobs, 1):
+                yield (run := self.run_next(series, job, len(jobs) == 1))
+                if job.decisive and not run.passed:
+                    yield from [Run((), run.at)] * (len(jobs) - done)
+                    return
         finally:
             series.stop()
+
+    def run_next(self, series: "Series", job: Job, is_alone: bool) -> Run:
+        at = timestamp(int(time.time()))
+        result = self.observe(series, job)
+        if series.unproved and not passes(result) and series.give_up():
+            return self.run(job)
+        if isinstance(result, Fault):
+            series.stop()
+            return Run((), at, fault=result)
+        if not is_alone and ran_out_of_memory(result, job):
+            series.stop()
+            return self.run(job)  # alone, it may have just enough
+        observations = tuple(Observation(**seen) for seen in result.observations)
+        return Run(observations, at, result.printed, unreached=result.unreached)
 
     def observe(self, series: "Series", job: Job) -> Observed | Fault:
         try:

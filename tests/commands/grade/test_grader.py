@@ -8,6 +8,7 @@ import pytest
 
 from failuremap import Grader, ProblemError, UsageError, workers
 from support.archives import ATTEMPT, FAILURE, REPAIR
+from support.samples import graded, line
 
 SLEEPS = f"import time\ntime.sleep(1)\n{REPAIR}"
 
@@ -92,3 +93,32 @@ def test_one_that_is_dropped_ends_its_workers(archive, started):
     archive.add()
     assert Grader(archive.root).grade("FA-00001", REPAIR).passed
     assert [each.poll() for each in started] == [0]
+
+
+@pytest.mark.parametrize("form", ["function", "examples"])
+@pytest.mark.parametrize("unshared", ["", "sharing"])
+def test_it_stops_at_the_first_variant_missed_unless_asked(archive, monkeypatch, form, unshared):
+    monkeypatch.setenv("FAILUREMAP_DISABLE", unshared)
+    inputs = {f"FA-{n}": n + 2 for n in range(1, 5)}
+    if form == "function":
+        fixtures = {
+            id[3:]: [{"label": "it", "input": x, "expected": 2 * x}] for id, x in inputs.items()
+        }
+        archive.add(ids=list(inputs), fixtures=fixtures)
+    else:
+        examples = (
+            f"# Variant {id[3:]}\nIt\n>>> solve({x})\n{2 * x}\n" for id, x in inputs.items()
+        )
+        archive.add_examples(ids=list(inputs), examples="\n".join(examples))
+    # The inputs that a reply gets wrong, and its outcomes when its own case is the second.
+    trials = {(): "pppp", (4,): "sfss", (3, 6): "fpss", (5, 6): "ppfs", (6,): "pppf"}
+    replies = [f"def solve(x):\n    return 0 if x in {each} else 2 * x\n" for each in trials]
+    _, rows = graded(archive, [line(reply, "FA-2") for reply in replies])
+    with Grader(archive.root) as grader:
+        for reply, row, outcomes in zip(replies, rows, trials.values(), strict=True):
+            brief = grader.grade("FA-2", reply)
+            assert (brief.passed, brief.result) == (row["passed"], row["result"])
+            assert "".join(each[0] for (each,) in brief.outcomes.values()) == outcomes
+            whole = grader.grade("FA-2", reply, all_variants=True)
+            assert (whole.outcomes, whole.same_as) == (row["outcomes"], row["same_as"])
+            assert ["skipped"] not in whole.outcomes.values()

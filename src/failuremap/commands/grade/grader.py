@@ -6,6 +6,7 @@ import tempfile
 import threading
 import weakref
 from collections import defaultdict
+from functools import partial
 from typing import Self
 
 from msgspec.structs import replace
@@ -77,9 +78,10 @@ class Grader:
         return tuple(self._problems)
 
     @long_integers()
-    def grade(self, task_id: str, reply: str) -> Verdict:
+    def grade(self, task_id: str, reply: str, *, all_variants: bool = False) -> Verdict:
         """Judge a model's raw reply. The first for a mechanism also loads it, and draws.
 
+        It stops at the first variant that the reply misses, unless `all_variants` is set.
         ProblemError means that this case cannot be graded, whatever the reply.
         """
         if not (isinstance(task_id, str) and isinstance(reply, str)):
@@ -90,7 +92,7 @@ class Grader:
         self._pool.require_open()
         with reporting_os_errors("grading"):
             order = self._expected_by(case.folder, case.id), case.id, reply
-            return self._pool.call(Worker.judge, [order])[0]
+            return self._pool.call(partial(Worker.judge, all_variants=all_variants), [order])[0]
 
     def _expected_by(self, folder: str, case_id: str) -> bytes:
         with self._lock:

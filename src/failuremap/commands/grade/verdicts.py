@@ -69,8 +69,10 @@ def miss_text(place: str, seen: Observation) -> str:
 class Candidate:
     """One candidate, and its runs so far."""
 
-    def __init__(self, expected: Expectations, case_id: str, reply: str) -> None:
-        self.expected, self.case_id = expected, case_id
+    def __init__(
+        self, expected: Expectations, case_id: str, reply: str, all_variants: bool
+    ) -> None:
+        self.expected, self.case_id, self.all_variants = expected, case_id, all_variants
         if len(reply) > REPLY_LENGTH:
             self.source, self.refusal = "", f"the reply is over {REPLY_LENGTH:,} characters long"
         else:
@@ -82,9 +84,17 @@ class Candidate:
         """Its own case first; then the others, unless it has shown that it hangs or dies."""
         if not (own := self.runs.get(self.case_id)):
             return [] if self.refusal else [self.case_id]
-        if own.fault or own.observations[-1].outcome in FATAL:
+        if own.fault or own.observations[-1].outcome in FATAL or self.has_stopped():
             return []
         return [case_id for case_id in self.expected.fixtures if case_id not in self.runs]
+
+    def has_stopped(self) -> bool:
+        return not self.all_variants and not all(run.passed for run in self.runs.values())
+
+    def take(self, case_id: str, run: Run) -> None:
+        """A cluster may have run variants after the first miss, which must not change a verdict."""
+        if (run.observations or run.fault) and not self.has_stopped():
+            self.runs[case_id] = run
 
     def job(self, fixtures: list[Fixture]) -> Job:
         return replace(self.expected.blank, source=self.source, fixtures=fixtures)
@@ -93,7 +103,7 @@ class Candidate:
         """One that has passed its own case is likely to pass the others."""
         own = self.runs.get(self.case_id)
         job = self.job(self.expected.fixtures[case_id])
-        return replace(job, hopeful=True) if own and own.passed else job
+        return replace(job, hopeful=bool(own and own.passed), decisive=not self.all_variants)
 
     def verdict(self) -> Verdict:
         """On the committed fixtures."""
@@ -137,12 +147,14 @@ class Candidate:
         return [name for name, theirs in known if shown and shown <= theirs.items()]
 
 
-def judge(samples: Sequence[tuple[Expectations, str, str]], runner: RunsJobs) -> list[Verdict]:
+def judge(
+    samples: Sequence[tuple[Expectations, str, str]], runner: RunsJobs, all_variants: bool
+) -> list[Verdict]:
     """Takes each one's expectations, case id and reply. All run at once, to fill a cluster."""
     candidates: dict[tuple[str, str, str], Candidate] = {}
     order = []
     for sample in samples:
-        candidate = Candidate(*sample)
+        candidate = Candidate(*sample, all_variants)
         # Models repeat themselves, and the same code needs running only once.
         order.append(key := (candidate.case_id, candidate.source, candidate.refusal))
         candidates.setdefault(key, candidate)
@@ -151,7 +163,7 @@ def judge(samples: Sequence[tuple[Expectations, str, str]], runner: RunsJobs) ->
     ]:
         runs = run_with_retry(runner, [one.case_job(id) for one, id in due])
         for (candidate, case_id), run in zip(due, runs, strict=True):
-            candidate.runs[case_id] = run
+            candidate.take(case_id, run)
     verdicts = {key: candidate.verdict() for key, candidate in candidates.items()}
     passing = [key for key, verdict in verdicts.items() if verdict.passed and verdict.drawn]
     most = max((len(candidates[key].expected.drawn) for key in passing), default=1)

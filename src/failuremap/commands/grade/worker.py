@@ -137,10 +137,13 @@ class Worker(pipeline.Worker):
             folder, problems, None, fingerprint, rubric.category, len(rubric.drawn), data
         )
 
-    def judge(self, replies: list[tuple[bytes, str, str]]) -> list[Verdict]:
+    def judge(
+        self, replies: list[tuple[bytes, str, str]], all_variants: bool = True
+    ) -> list[Verdict]:
         """Takes each with its mechanism's expectations and its case's id."""
         known: dict[bytes, Expectations] = {data: unpickled(data) for data, _, _ in replies}
-        return judge([(known[data], id, reply) for data, id, reply in replies], self.runner)
+        samples = [(known[data], id, reply) for data, id, reply in replies]
+        return judge(samples, self.runner, all_variants)
 
     def grade(self, samples: list[tuple[Sample, bytes]]) -> list[tuple[Result, bytes]]:
         """Takes each sample with its mechanism's expectations."""
