@@ -17,12 +17,14 @@ import tempfile
 import time
 import tomllib
 from collections import defaultdict
+from functools import partial
 from pathlib import Path
 
 import failuremap
+from failuremap.records.mutation import all_but_main, mutants_of, mutated
 
 VARIANTS, FIXTURES = range(1, 6), 8
-ROUNDS, REPLIES = 7, 15  # a round is one command, then this many replies
+ROUNDS, REPLIES = 7, 15  # a round is one command, then this many replies each way
 STARTER_ROUNDS = 3
 TARGET = 0.05
 PROSE = (
@@ -79,59 +81,84 @@ def seconds(call):
 
 
 def measure(root, reply, right, draw, case_id="FA-1", rounds=ROUNDS):
-    """Seconds for the first reply, then the medians of the command and of a warm reply."""
+    """Seconds for the first reply, then medians: the command, a reply, one with `all_variants`."""
     (root / "one.jsonl").write_text(json.dumps({"task_id": case_id, "solution": reply}))
     words = [sys.executable, "-m", "failuremap", "grade", "one.jsonl", "--draw", str(draw)]
 
     def command():
         subprocess.run(words, cwd=root, check=True, capture_output=True)
 
-    def ask():
-        verdict = grader.grade(case_id, reply)
+    def ask(**options):
+        verdict = grader.grade(case_id, reply, **options)
         assert verdict.passed is right, verdict
         assert (verdict.drawn.count if verdict.drawn else 0) == draw, verdict
 
-    commands, replies = [], []
+    commands, replies, whole = [], [], []
     with failuremap.Grader(root, draw=draw) as grader:
         first = seconds(ask)  # which also leaves the draw in the cache, for the command
         for _ in range(rounds):
             commands.append(seconds(command))
             replies += [seconds(ask) for _ in range(REPLIES)]
-    return first, statistics.median(commands), statistics.median(replies)
+            whole += [seconds(partial(ask, all_variants=True)) for _ in range(REPLIES)]
+    return first, *map(statistics.median, (commands, replies, whole))
+
+
+def nearly_right(root, case_id, repair):
+    """The repair's first mutant that passes this case and misses another variant, if any does."""
+    with failuremap.Grader(root, draw=0) as grader:
+        for mutant in mutants_of(repair, all_but_main(repair)):
+            verdict = grader.grade(case_id, source := mutated(repair, mutant))
+            if not verdict.passed and set(verdict.outcomes[case_id]) == {"passed"}:
+                return source
+    return None
 
 
 def on_starter(root):
-    """Each graded mechanism's repair and failure, as replies to its first case."""
+    """Each graded mechanism's repair, failure and a mutant, as replies to its first case."""
     shutil.copytree(Path(__file__).parents[1] / "cases", root / "cases")
     ratios = defaultdict(list)
     for form, fixtures in (("function", "fixtures.json"), ("examples", "examples.txt")):
         for folder in sorted(path.parent for path in root.glob(f"cases/*/*/{fixtures}")):
             front = tomllib.loads((folder / "case.md").read_text("utf-8").split("+++")[1])
             case_id = front["variants"]["1"]
-            for kind, name in (("right", "repair.py"), ("wrong", "failure.py")):
-                reply = REPLY.format((folder / name).read_text("utf-8"))
-                _, command, warm = measure(root, reply, kind == "right", 0, case_id, STARTER_ROUNDS)
-                ratios[form, kind].append(warm / command)
-                print(f"{folder.name}, {form}, {kind}: {warm / command:.3f}", file=sys.stderr)
-    print(f"| Form | Reply | Median ratio | Highest | Mechanisms over {TARGET} |")
-    print("|---|---|---|---|---|")
-    for (form, kind), some in ratios.items():
-        over = f"{sum(each > TARGET for each in some)} of {len(some)}"
-        print(f"| {form} | {kind} | {statistics.median(some):.3f} | {max(some):.3f} | {over} |")
+            repair = (folder / "repair.py").read_text("utf-8")
+            sources = {
+                "right": repair,
+                "wrong": (folder / "failure.py").read_text("utf-8"),
+                "nearly right": nearly_right(root, case_id, repair),
+            }
+            for kind in filter(sources.get, sources):
+                terms = REPLY.format(sources[kind]), kind == "right", 0, case_id, STARTER_ROUNDS
+                _, command, warm, whole = measure(root, *terms)
+                ratios[form, kind].append((warm / command, whole / command))
+                figures = f"{warm / command:.3f}, {whole / command:.3f} of {command:.2f} s"
+                print(f"{folder.name}, {form}, {kind}: {figures}", file=sys.stderr)
+    print(f"| Form | Reply | Median ratio | Highest | Over {TARGET} | The same, `all_variants` |")
+    print("|---|---|---|---|---|---|")
+    for (form, kind), pairs in ratios.items():
+        warm, whole = map(summary, zip(*pairs, strict=True))
+        print(f"| {form} | {kind} | {' | '.join(warm)} | {', '.join(whole)} |")
+
+
+def summary(ratios):
+    over = f"{sum(each > TARGET for each in ratios)} of {len(ratios)}"
+    return f"{statistics.median(ratios):.3f}", f"{max(ratios):.3f}", over
 
 
 def on_small_mechanism():
-    print("| Form | Reply | Drawn | First reply, s | Command, ms | Warm reply, ms | Ratio |")
-    print("|---|---|---|---|---|---|---|")
+    times = "First reply, s | Command, ms | Warm reply, ms"
+    print(f"| Form | Reply | Drawn | {times} | Ratio | With `all_variants` |")
+    print("|---|---|---|---|---|---|---|---|")
     for form, (source, _) in FORMS.items():
         with tempfile.TemporaryDirectory() as folder:
             write_archive(Path(folder), form)
             for kind, fault, draw in TRIALS:
                 reply = REPLY.format(source.format(fault))
-                first, command, warm = measure(Path(folder), reply, kind == "right", draw)
+                first, command, warm, whole = measure(Path(folder), reply, kind == "right", draw)
                 figures = f"{first:.1f} | {command * 1000:,.0f} | {warm * 1000:,.1f}"
                 trial = f"{form} | {kind} | {draw:,}"
-                print(f"| {trial} | {figures} | {warm / command:.3f} |", flush=True)
+                ratios = f"{warm / command:.3f} | {whole / command:.3f}"
+                print(f"| {trial} | {figures} | {ratios} |", flush=True)
 
 
 def main():
