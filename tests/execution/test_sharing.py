@@ -10,6 +10,7 @@ import pytest
 from msgspec.structs import replace
 
 from failuremap.execution import sharing
+from failuremap.execution.forked import ForkServer
 from failuremap.execution.job import Job
 from failuremap.execution.runner import Runner
 from support.archives import FAILURE, FIXTURES, REPAIR
@@ -317,3 +318,21 @@ def test_the_listed_names_lead_to_nothing_that_can_be_changed_in_place():
             for name in sharing.ATTRIBUTES
             if hasattr(value, name)
         }
+
+
+def test_a_server_that_dies_costs_one_run_and_its_successor_is_closed_too(monkeypatch):
+    servers, start = [], ForkServer.start
+
+    def dying(server, job):
+        if not servers:
+            server.server.kill()
+            server.server.wait()
+            server.control.shutdown(socket.SHUT_RDWR)
+        servers.append(server)
+        return start(server, job)
+
+    monkeypatch.setattr(ForkServer, "start", dying)
+    with Runner(policy(needs=["fork"])) as runner:
+        runs = runner.run_all(jobs("def solve(x): return 1", [1], [2], [3]))
+    assert [each.fault and each.fault.kind for each in runs] == ["harness", None, None]
+    assert [each.server.poll() is None for each in servers] == [False, False]

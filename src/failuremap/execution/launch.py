@@ -54,8 +54,9 @@ def main() -> None:
     gc.freeze()  # a collection in a child would copy every page that it looks at
     if server:
         server.fork_children()
-        if threading := sys.modules.get("threading"):  # older Pythons leave it the server's
-            threading.main_thread()._set_native_id()
+        # In older Pythons, a forked main thread keeps the id of the server's.
+        if hasattr(sys.modules.get("threading"), "get_native_id"):
+            sys.modules["threading"].main_thread()._set_native_id()
     status = 70
     try:
         guards.die_with_parent()

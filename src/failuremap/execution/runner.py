@@ -135,7 +135,8 @@ class Runner:
             return Fault(f"the source {reason}", remedy, line, "load")
         except OSError as error:
             series.stop()
-            self.close()
+            for starter in self.starters.values():  # kept, since the series goes on with one
+                starter.close()
             remedy = "Try again. If it recurs, check for free memory and temporary space."
             return Fault(f"the harness failed: {error}", remedy, kind="harness")
 
