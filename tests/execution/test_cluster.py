@@ -12,7 +12,7 @@ from pathlib import Path
 
 import pytest
 
-from failuremap import ProblemError, Progress, grade
+from failuremap import Grader, ProblemError, Progress, grade
 from failuremap.execution.cluster import Cluster
 from support.archives import REPAIR, tree
 from support.drawable import LINES, PASSED, add_both
@@ -128,6 +128,12 @@ def test_examples_in_an_environment_and_drawn_fixtures_give_the_same_on_a_cluste
     assert (there.out, cluster_rows) == (here.out, rows)
     assert [row["passed"] for row in rows] == PASSED
     assert [row["drawn"]["outcome"] for row in rows] == ["passed", "failed", "skipped"] * 2
+
+    def verdicts(**where):
+        with Grader(archive.root, draw=20, seed=3, **where) as grader:
+            return [grader.grade(row["task_id"], row["solution"]) for row in rows]
+
+    assert verdicts(scheduler=nodes.address) == verdicts()
 
 
 @needs_dask
