@@ -159,6 +159,8 @@ def fail():
 """
 TRACED = "import traceback\ntry: {}\nexcept Exception: print(traceback.format_exc())".format
 EDITS = "open('support/helper.py', 'w').write('n = 2')"
+BREAKS = EDITS.replace("2", "(")
+STRICT = "import warnings; warnings.simplefilter('error')"
 COUNTS = "from helper import seen; seen.append(1); seen"
 
 
@@ -173,10 +175,15 @@ COUNTS = "from helper import seen; seen.append(1); seen"
         (support("n = 1"), [EDITS, "import helper; helper.n * 111"], "222"),
         (support("seen = []"), [COUNTS] * 2, "[1]"),
         (support("# coding: latin-1\nn = '\udce9'"), ["import helper; helper.n"], "\u00e9"),
+        (support("n = [*{8, 0, 16}]"), ["import helper; helper.n"], "16"),
+        (support("def f():\n return [n for n in {8, 0, 16}]"), ["from helper import f; f()"], "16"),
+        (support("n = '\\d'"), [f"{STRICT}; import helper"], "invalid escape"),
+        (support("n = 1"), ["import helper; type(helper.__loader__)"], "SourceFileLoader"),
+        (support("n = 1"), [BREAKS, f"exec({TRACED('import helper')!r})"], "never closed"),
         (support(BOMB), ["6 * 7", "import helper"], "MemoryError"),
         (support("n = 42" + " " * 70_000), ["import helper; helper.n"], "42"),
     ],
-    ids=range(10),
+    ids=range(15),
 )
 def test_support_means_the_same_whether_it_was_kept_or_not(runner, files, statements, shown):
     job = example_job(*statements, **files)

@@ -6,7 +6,7 @@ This runs in the sandbox, before any of the source has, so the code suits every 
 from __future__ import annotations
 
 import _imp
-import io
+import _warnings
 import marshal
 import os
 import sys
@@ -17,7 +17,6 @@ from failuremap.execution.harness.statements import COMPILED, compile_ahead
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from importlib import machinery
-    from types import CodeType
     from typing import Any
 else:  # importing importlib would rename modules that a run can see
     machinery = sys.modules["_frozen_importlib_external"]
@@ -26,16 +25,21 @@ MOST_SUPPORT = 64 << 10  # bytes of modules, which are compiled in the time allo
 SUPPORT: dict[bytes, bytes] = {}  # marshalled code, by its source
 
 
-class SupportLoader(machinery.SourceFileLoader):
-    """Every fixture imports support anew. It is read each time, since a fixture may edit it."""
+def support_loader(name: str, path: str) -> Any:
+    """Python's own loader, which need not compile support again for every fixture."""
 
-    def source_to_code(self, data: Any, path: Any, *more: Any, **named: Any) -> CodeType:  # type: ignore[override]
+    def source_to_code(data: bytes, *more: Any, **named: Any) -> Any:
         if data not in SUPPORT:
-            return super().source_to_code(data, path, *more, **named)
-        code: CodeType = marshal.loads(SUPPORT[data])
+            return type(loader).source_to_code(loader, data, *more, **named)
+        code = marshal.loads(SUPPORT[data])
         # As Python does for a .pyc that was moved.
         _imp._fix_co_filename(code, path)  # type: ignore[attr-defined]
         return code
+
+    loader = machinery.SourceFileLoader(name, path)
+    if loader.get_data(path) in SUPPORT:  # a fixture may have written or edited it
+        vars(loader)["source_to_code"] = source_to_code
+    return loader
 
 
 def exchange_code(task: Task, runs: list[bytes]) -> bytes:
@@ -52,7 +56,7 @@ def exchange_code(task: Task, runs: list[bytes]) -> bytes:
             compile_ahead(marshal.loads(run)[1])
         support = compile_support(modules)
     SUPPORT.update(support)
-    loaders = (SupportLoader, [".py"]), (machinery.SourcelessFileLoader, [".pyc"])
+    loaders: Any = (support_loader, [".py"]), (machinery.SourcelessFileLoader, [".pyc"])
     for folder in {os.path.dirname(os.path.abspath(path)) for path in modules if support}:
         sys.path_importer_cache[folder] = machinery.FileFinder(folder, *loaders)
     return b"" if kept else marshal.dumps((COMPILED, support))
@@ -63,11 +67,16 @@ def compile_support(modules: dict[str, str]) -> dict[bytes, bytes]:
     sources = {text.encode(errors="surrogateescape") for text in modules.values()}
     if sum(map(len, sources)) > MOST_SUPPORT:
         return {}
-    stderr, sys.stderr = sys.stderr, io.StringIO()
+    _warnings.filters.insert(0, ("error", None, Warning, None, 0))
     try:
         codes = {each: compile(each, "<support>", "exec", dont_inherit=True) for each in sources}
-        return {} if sys.stderr.tell() else {s: marshal.dumps(code) for s, code in codes.items()}
-    except (SyntaxError, ValueError, RecursionError, MemoryError, SystemError):
+        return {each: marshal.dumps(code) for each, code in codes.items() if not has_set(code)}
+    except (SyntaxError, ValueError, RecursionError, MemoryError, SystemError, Warning):
         return {}
     finally:
-        sys.stderr = stderr
+        del _warnings.filters[0]
+
+
+def has_set(constant: object) -> bool:
+    """Marshalling sorts a constant set, after which it may iterate in another order."""
+    return type(constant) is frozenset or any(map(has_set, getattr(constant, "co_consts", ())))
