@@ -3,6 +3,7 @@
 import json
 import subprocess
 import sys
+from itertools import pairwise
 
 import pytest
 
@@ -72,3 +73,13 @@ def test_the_main_thread_is_the_run_s_own(archive, name):
     archive.add(ids=ids, failure=source)
     archive.build()
     assert [archive.observations(case_id=id)[0]["actual"] for id in ids] == [True] * 6
+
+
+def test_logging_counts_its_time_from_the_run_s_own_start(archive):
+    ids = [f"L-{number}" for number in range(6)]
+    origin = "record.created - record.relativeCreated / 1000"
+    source = f"import logging\nrecord = logging.makeLogRecord({{}})\nsolve = lambda x: {origin}\n"
+    archive.add(ids=ids, failure=source)
+    archive.build()
+    origins = sorted(archive.observations(case_id=id)[0]["actual"] for id in ids)
+    assert all(later - earlier > 1e-5 for earlier, later in pairwise(origins))

@@ -8,6 +8,7 @@ launch.py fresh|fork GUARD,... MODULE,... HYPOTHESIS_PATH LANDLOCK_VERSION [READ
 import gc
 import os
 import sys
+import time
 from os import _exit, closerange
 
 # The interpreter has no site-packages, and runs must not find this package either.
@@ -25,6 +26,14 @@ if any(sys.argv[4:5]):
 sys.path.pop()
 
 INSIDES = {"examples": execute_examples, "pytest": execute_tests}
+
+
+def renew_modules() -> None:
+    """Those that a fork server imported must be as if this run had."""
+    if hasattr(sys.modules.get("threading"), "get_native_id"):  # older Pythons keep the server's
+        sys.modules["threading"].main_thread()._set_native_id()
+    if logging := sys.modules.get("logging"):  # for `relativeCreated`
+        vars(logging)["_startTime"] = time.time_ns() if sys.version_info >= (3, 13) else time.time()
 
 
 def main() -> None:
@@ -54,13 +63,11 @@ def main() -> None:
     gc.freeze()  # a collection in a child would copy every page that it looks at
     if server:
         server.fork_children()
-        # In older Pythons, a forked main thread keeps the id of the server's.
-        if hasattr(sys.modules.get("threading"), "get_native_id"):
-            sys.modules["threading"].main_thread()._set_native_id()
     status = 70
     try:
         guards.die_with_parent()
         task = Task(0)
+        renew_modules()
         guards.enter(task.memory, task.cpu_seconds)
         code = begin(task)
         for run in shared_runs(task, code):
