@@ -1,5 +1,6 @@
 """The grader that a program keeps open."""
 
+import contextlib
 import os
 import signal
 from concurrent.futures import ThreadPoolExecutor
@@ -7,6 +8,8 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from failuremap import Grader, ProblemError, UsageError, workers
+from failuremap.execution.runner import Runner
+from failuremap.model import Fault
 from support.archives import ATTEMPT, FAILURE, REPAIR
 from support.samples import graded, line
 
@@ -122,3 +125,25 @@ def test_it_stops_at_the_first_variant_missed_unless_asked(archive, monkeypatch,
             whole = grader.grade("FA-2", reply, all_variants=True)
             assert (whole.outcomes, whole.same_as) == (row["outcomes"], row["same_as"])
             assert ["skipped"] not in whole.outcomes.values()
+
+
+def test_a_fault_of_the_machine_does_not_change_which_miss_is_first(archive, monkeypatch):
+    ids, observe, faults = [f"FA-{n}" for n in range(1, 25)], Runner.observe, []
+    fixtures = {
+        id[3:]: [{"label": "it", "input": n, "expected": 2 * n}] for n, id in enumerate(ids, 5)
+    }
+    archive.add(ids=ids, fixtures=fixtures)
+
+    def failing_once(runner, series, job):
+        if job.hopeful and not faults:
+            faults.append(Fault("the harness failed", "Try again.", kind="harness"))
+            return faults[0]
+        return observe(runner, series, job)
+
+    with Grader(archive.root) as grader, monkeypatch.context() as patch:
+        worker = grader._pool.make_state()  # in this process, where its runner can be made to fail
+        patch.setattr(grader._pool, "call", lambda function, tasks: function(worker, tasks))
+        patch.setattr(Runner, "observe", failing_once)
+        with contextlib.closing(worker.runner):
+            verdict = grader.grade("FA-1", "def solve(x):\n    return 2 * x * (x < 8)\n")
+    assert faults and verdict.result.startswith("failed: FA-4 ")

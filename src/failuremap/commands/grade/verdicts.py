@@ -89,12 +89,16 @@ class Candidate:
         return [case_id for case_id in self.expected.fixtures if case_id not in self.runs]
 
     def has_stopped(self) -> bool:
-        return not self.all_variants and not all(run.passed for run in self.runs.values())
+        return not (self.all_variants or next(reversed(self.runs.values())).passed)
 
-    def take(self, case_id: str, run: Run) -> None:
+    def take(self, runs: dict[str, Run]) -> None:
         """A cluster may have run variants after the first miss, which must not change a verdict."""
-        if (run.observations or run.fault) and not self.has_stopped():
+        for case_id, run in runs.items():
+            if not (run.observations or run.fault):  # left unrun for a fault that a retry mended
+                return
             self.runs[case_id] = run
+            if self.has_stopped():
+                return
 
     def job(self, fixtures: list[Fixture]) -> Job:
         return replace(self.expected.blank, source=self.source, fixtures=fixtures)
@@ -158,12 +162,10 @@ def judge(
         # Models repeat themselves, and the same code needs running only once.
         order.append(key := (candidate.case_id, candidate.source, candidate.refusal))
         candidates.setdefault(key, candidate)
-    while due := [
-        (candidate, case_id) for candidate in candidates.values() for case_id in candidate.due()
-    ]:
-        runs = run_with_retry(runner, [one.case_job(id) for one, id in due])
-        for (candidate, case_id), run in zip(due, runs, strict=True):
-            candidate.take(case_id, run)
+    while due := [(one, ids) for one in candidates.values() if (ids := one.due())]:
+        runs = iter(run_with_retry(runner, [one.case_job(id) for one, ids in due for id in ids]))
+        for candidate, ids in due:
+            candidate.take({id: next(runs) for id in ids})
     verdicts = {key: candidate.verdict() for key, candidate in candidates.items()}
     passing = [key for key, verdict in verdicts.items() if verdict.passed and verdict.drawn]
     most = max((len(candidates[key].expected.drawn) for key in passing), default=1)
