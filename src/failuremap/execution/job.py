@@ -39,7 +39,7 @@ class Job(Struct, frozen=True):
     # It is likely to pass, so it may share a process whatever it does. A miss is then run again
     # alone. Never for a record, since a pass could owe something to an earlier run.
     hopeful: bool = False
-    # If it misses, later jobs of this source may be left unrun: no observations, and no fault.
+    # If it misses, all later jobs that were given with it are left `UNRUN`.
     decisive: bool = False
 
     def scene(self) -> dict[str, Any]:

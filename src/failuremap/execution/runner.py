@@ -4,7 +4,7 @@ import contextlib
 import secrets
 import time
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Generator, Sequence
 from datetime import UTC, datetime
 from functools import lru_cache
 from typing import Any, Protocol, Self
@@ -23,6 +23,7 @@ from failuremap.model import TRAITS, Environment, Fault, Observation, Run
 from failuremap.workers import batches
 
 NO_MEMORY = tag("raises", "MemoryError")
+UNRUN = Run((), "")
 MOST_SHARING = 20  # runs in a process: when one ends it, the rest are sent again
 MOST_ENVIRONMENTS = 4  # whose fork servers are kept
 
@@ -65,8 +66,23 @@ class Runner:
         return run
 
     def run_all(self, jobs: Sequence[Job]) -> list[Run]:
+        runs = [UNRUN] * len(jobs)
+        for pieces, members in self.series_in(jobs):
+            places, numbers = zip(*members, strict=True)
+            made = self.run_series([jobs[at] for at in places], pieces, numbers)
+            with contextlib.closing(made):
+                for at, run in zip(places, made, strict=True):
+                    runs[at] = run
+                    if jobs[at].decisive and not run.passed:
+                        return runs
+        return runs
+
+    def series_in(
+        self, jobs: Sequence[Job]
+    ) -> list[tuple[tuple[str, ...], Sequence[tuple[int, int | None]]]]:
+        """The pieces of each one's source, and the place and number of each of its jobs."""
         if not self.policy.share:
-            return list(map(self.run, jobs))
+            return [((job.source,), [(at, None)]) for at, job in enumerate(jobs)]
         series = defaultdict(list)
         for at, job in enumerate(jobs):
             pieces, number = OBSERVERS[job.form].split_source(job.source)
@@ -74,17 +90,15 @@ class Runner:
             scene = job.hopeful, tuple(job.shared_files.items())
             # Tests import the source from a file, so code that is handed on is no use to them.
             series[pieces, at if job.module else (terms, scene)].append((at, number))
-        runs: dict[int, Run] = {}
-        for (pieces, *_), members in series.items():
-            for some in batches(members, MOST_SHARING):
-                places, numbers = zip(*some, strict=True)
-                made = self.run_series([jobs[at] for at in places], pieces, numbers)
-                runs.update(zip(places, made, strict=True))
-        return [runs[at] for at in range(len(jobs))]
+        return [
+            (pieces, some)
+            for (pieces, _), members in series.items()
+            for some in batches(members, MOST_SHARING)
+        ]
 
     def run_series(
         self, jobs: list[Job], pieces: tuple[str, ...], numbers: Sequence[int | None]
-    ) -> Iterator[Run]:
+    ) -> Generator[Run, None, None]:
         """Jobs whose sources are all these pieces, joined by their own number."""
         first, placeholder = jobs[0], secrets.randbits(100) | 1 << 100
         # As bytes, so that a coding line means what it does in the bundle.
@@ -100,11 +114,8 @@ class Runner:
         keeps = TRAITS[first.form].has_statements and self.policy.share
         series = Series(conversation, runs, starter.kept if keeps else None)
         try:
-            for done, job in enumerate(jobs, 1):
-                yield (run := self.run_next(series, job, len(jobs) == 1))
-                if job.decisive and not run.passed:
-                    yield from [Run((), run.at)] * (len(jobs) - done)
-                    return
+            for job in jobs:
+                yield self.run_next(series, job, len(jobs) == 1)
         finally:
             series.stop()
 

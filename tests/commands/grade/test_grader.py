@@ -8,6 +8,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from failuremap import Grader, ProblemError, UsageError, workers
+from failuremap.execution.harness.supervisor import Conversation
 from failuremap.execution.runner import Runner
 from failuremap.model import Fault
 from support.archives import ATTEMPT, FAILURE, REPAIR
@@ -127,23 +128,56 @@ def test_it_stops_at_the_first_variant_missed_unless_asked(archive, monkeypatch,
             assert ["skipped"] not in whole.outcomes.values()
 
 
-def test_a_fault_of_the_machine_does_not_change_which_miss_is_first(archive, monkeypatch):
-    ids, observe, faults = [f"FA-{n}" for n in range(1, 25)], Runner.observe, []
+@contextlib.contextmanager
+def watched(archive, monkeypatch):
+    """A warm Grader that runs replies from this process. FA-1 to FA-24 have the inputs 5 to 28."""
+    ids = [f"FA-{n}" for n in range(1, 25)]
     fixtures = {
         id[3:]: [{"label": "it", "input": n, "expected": 2 * n}] for n, id in enumerate(ids, 5)
     }
     archive.add(ids=ids, fixtures=fixtures)
+    with Grader(archive.root) as grader:
+        assert grader.grade("FA-1", REPAIR).passed
+        worker = grader._pool.make_state()
+        monkeypatch.setattr(grader._pool, "call", lambda function, tasks: function(worker, tasks))
+        with contextlib.closing(worker.runner):
+            yield grader
+
+
+@pytest.mark.parametrize("faulty", [5, 6, 8])
+def test_a_fault_of_the_machine_does_not_change_which_miss_is_first(archive, monkeypatch, faulty):
+    observe, faults = Runner.observe, []
 
     def failing_once(runner, series, job):
-        if job.hopeful and not faults:
+        result = observe(runner, series, job)
+        if job.fixtures[0]["input"] == faulty and len(faults) < 1 + (faulty > 5):
             faults.append(Fault("the harness failed", "Try again.", kind="harness"))
-            return faults[0]
-        return observe(runner, series, job)
+            return faults[0]  # twice where it shared, since it is then run again alone
+        return result
 
-    with Grader(archive.root) as grader, monkeypatch.context() as patch:
-        worker = grader._pool.make_state()  # in this process, where its runner can be made to fail
-        patch.setattr(grader._pool, "call", lambda function, tasks: function(worker, tasks))
-        patch.setattr(Runner, "observe", failing_once)
-        with contextlib.closing(worker.runner):
-            verdict = grader.grade("FA-1", "def solve(x):\n    return 2 * x * (x < 8)\n")
+    with watched(archive, monkeypatch) as grader:
+        monkeypatch.setattr(Runner, "observe", failing_once)
+        verdict = grader.grade("FA-1", "import os\ndef solve(x):\n    return 2 * x * (x < 8)\n")
     assert faults and verdict.result.startswith("failed: FA-4 ")
+
+
+@pytest.mark.parametrize(("disabled", "costs"), [("", [2, 1, 2]), ("sharing", [24, 1, 4])])
+def test_twenty_variants_take_a_process_and_none_starts_after_a_miss(
+    archive, monkeypatch, disabled, costs
+):
+    monkeypatch.setenv("FAILUREMAP_DISABLE", disabled)
+    begin, begun, counts = Conversation.begin, [], []
+    with watched(archive, monkeypatch) as grader:
+        monkeypatch.setattr(Conversation, "begin", lambda *given: begun.append(1) or begin(*given))
+        for limit, result in (99, "passed"), (0, "failed: FA-1 "), (8, "failed: FA-4 "):
+            reply = f"import os\ndef solve(x):\n    return 2 * x * (x < {limit})\n"
+            assert grader.grade("FA-1", reply).result.startswith(result)
+            counts.append(len(begun) - sum(counts))
+    assert counts == costs
+
+
+def test_what_its_own_case_leaves_behind_cannot_fail_a_reply(archive):
+    archive.add(ids=["FA-1", "FA-2", "FA-3"])
+    reply = "import math\nmath.e += 1\ndef solve(x):\n    return 2 * x * (math.e < 4)\n"
+    with Grader(archive.root) as grader:
+        assert grader.grade("FA-2", reply).passed is True

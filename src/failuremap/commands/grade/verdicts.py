@@ -10,7 +10,7 @@ from failuremap.commands.grade.expectations import Expectations, signature
 from failuremap.commands.grade.replies import source_in
 from failuremap.execution.harness.supervisor import FATAL
 from failuremap.execution.job import Job
-from failuremap.execution.runner import RunsJobs
+from failuremap.execution.runner import UNRUN, RunsJobs
 from failuremap.model import Fault, Fixture, Observation, Run
 from failuremap.records.answers import ANSWERS
 from failuremap.records.gate import contrast, fixture, misses, shorten
@@ -82,32 +82,26 @@ class Candidate:
 
     def due(self) -> list[str]:
         """Its own case first; then the others, unless it has shown that it hangs or dies."""
+        if self.refusal:
+            return []
+        others = [id for id in self.expected.fixtures if id != self.case_id and id not in self.runs]
         if not (own := self.runs.get(self.case_id)):
-            return [] if self.refusal else [self.case_id]
+            return [self.case_id] if self.all_variants else [self.case_id, *others]
         if own.fault or own.observations[-1].outcome in FATAL or self.has_stopped():
             return []
-        return [case_id for case_id in self.expected.fixtures if case_id not in self.runs]
+        return others
 
     def has_stopped(self) -> bool:
         return not (self.all_variants or next(reversed(self.runs.values())).passed)
-
-    def take(self, runs: dict[str, Run]) -> None:
-        """A cluster may have run variants after the first miss, which must not change a verdict."""
-        for case_id, run in runs.items():
-            if not (run.observations or run.fault):  # left unrun for a fault that a retry mended
-                return
-            self.runs[case_id] = run
-            if self.has_stopped():
-                return
 
     def job(self, fixtures: list[Fixture]) -> Job:
         return replace(self.expected.blank, source=self.source, fixtures=fixtures)
 
     def case_job(self, case_id: str) -> Job:
-        """One that has passed its own case is likely to pass the others."""
-        own = self.runs.get(self.case_id)
+        """Sharing pays for one that has passed its own case, or that will stop at a miss."""
+        own, stops = self.runs.get(self.case_id), not self.all_variants
         job = self.job(self.expected.fixtures[case_id])
-        return replace(job, hopeful=bool(own and own.passed), decisive=not self.all_variants)
+        return replace(job, hopeful=stops or bool(own and own.passed), decisive=stops)
 
     def verdict(self) -> Verdict:
         """On the committed fixtures."""
@@ -165,7 +159,7 @@ def judge(
     while due := [(one, ids) for one in candidates.values() if (ids := one.due())]:
         runs = iter(run_with_retry(runner, [one.case_job(id) for one, ids in due for id in ids]))
         for candidate, ids in due:
-            candidate.take({id: next(runs) for id in ids})
+            candidate.runs |= {id: run for id in ids if (run := next(runs)) != UNRUN}
     verdicts = {key: candidate.verdict() for key, candidate in candidates.items()}
     passing = [key for key, verdict in verdicts.items() if verdict.passed and verdict.drawn]
     most = max((len(candidates[key].expected.drawn) for key in passing), default=1)
