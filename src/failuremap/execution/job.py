@@ -36,7 +36,7 @@ class Job(Struct, frozen=True):
     module: str = ""
     tests: tuple[str, ...] = ()
     awaits: bool = True  # an `async` entry's result; false only to repeat an early record
-    # It is likely to pass, so it may share a process whatever it does. A miss is then run again
+    # It may share a process whatever it does. A miss that followed another run is run again
     # alone. Never for a record, since a pass could owe something to an earlier run.
     hopeful: bool = False
     # If it misses, all later jobs that were given with it are left `UNRUN`.

@@ -92,7 +92,7 @@ class Candidate:
         return others
 
     def has_stopped(self) -> bool:
-        return not (self.all_variants or next(reversed(self.runs.values())).passed)
+        return not self.all_variants and not all(run.passed for run in self.runs.values())
 
     def job(self, fixtures: list[Fixture]) -> Job:
         return replace(self.expected.blank, source=self.source, fixtures=fixtures)
