@@ -16,7 +16,16 @@ from failuremap import Grader, ProblemError, Progress, grade
 from failuremap.execution.cluster import Cluster
 from support.archives import REPAIR, tree
 from support.drawable import LINES, PASSED, add_both
-from support.samples import RESULTS, SAMPLES, graded, line, read_results, slow_lines, write_samples
+from support.samples import (
+    RESULTS,
+    SAMPLES,
+    WRONG,
+    graded,
+    line,
+    read_results,
+    slow_lines,
+    write_samples,
+)
 
 needs_dask = pytest.mark.skipif(not find_spec("distributed"), reason="needs the dask extra")
 NODE = Path(__file__).parents[1] / "support/dask_node.py"
@@ -129,9 +138,12 @@ def test_examples_in_an_environment_and_drawn_fixtures_give_the_same_on_a_cluste
     assert [row["passed"] for row in rows] == PASSED
     assert [row["drawn"]["outcome"] for row in rows] == ["passed", "failed", "skipped"] * 2
 
+    archive.add("several", ids=["S-1", "S-2", "S-3"])  # so that a miss leaves variants unrun
+    replies = [*((row["task_id"], row["solution"]) for row in rows), ("S-2", WRONG)]
+
     def verdicts(**where):
         with Grader(archive.root, draw=20, seed=3, **where) as grader:
-            return [grader.grade(row["task_id"], row["solution"]) for row in rows]
+            return [grader.grade(*each) for each in replies]
 
     assert verdicts(scheduler=nodes.address) == verdicts()
 
